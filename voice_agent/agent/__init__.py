@@ -1,0 +1,1 @@
+"""Tools, packs and the conversation: checks, proposals, questions and undo."""

@@ -1,0 +1,129 @@
+"""The kinds of argument that a tool may take. Each says which values are allowed; routing says how to hear one."""
+
+import enum
+import re
+import types
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal, Union, get_args, get_origin
+
+Value = int | float | str | bool
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    ask: str = ""  # the question when the argument is missing
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+        """Why `value` is not allowed, beyond its Python type. `offered` holds the options now on screen."""
+        return None
+
+
+@dataclass(frozen=True)
+class Integer(Kind):
+    """A whole number."""
+
+
+@dataclass(frozen=True)
+class Real(Kind):
+    """Any number."""
+
+
+@dataclass(frozen=True)
+class Length(Integer):
+    """Whole millimetres."""
+
+
+@dataclass(frozen=True)
+class Yen(Integer):
+    """A sum of money."""
+
+
+@dataclass(frozen=True)
+class Text(Kind):
+    """Part of the utterance. Examples mark it with {braces}."""
+
+
+@dataclass(frozen=True)
+class Utterance(Text):
+    """The whole command, as said."""
+
+
+@dataclass(frozen=True)
+class Code(Kind):
+    """A model number in upper-case ASCII."""
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+        return None if re.fullmatch("[A-Z0-9#-]{1,40}", str(value)) else "is not an upper-case ASCII model number"
+
+
+@dataclass(frozen=True)
+class Option:
+    value: Value
+    names: Sequence[str] = ()  # what people call it; the assistant says the first
+    takes: Kind | None = None  # the kind of value that goes with it, for `ValueOf`
+
+
+@dataclass(frozen=True)
+class Choice(Kind):
+    """One of a fixed set, learnt from the examples and the options' names."""
+
+    options: Sequence[Option] = field(default=())
+
+    @classmethod
+    def of(cls, names: Mapping[Any, Sequence[str]], ask: str = "") -> "Choice":
+        return cls([Option(value, spoken) for value, spoken in names.items()], ask=ask)
+
+    def option(self, value: object) -> Option | None:
+        return next((option for option in self.options if option.value == value), None)
+
+    def name(self, value: object) -> str:
+        option = self.option(value)
+        return option.names[0] if option and option.names else str(value)
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+        return None if self.option(value) else f"is not one of {[option.value for option in self.options]}"
+
+
+@dataclass(frozen=True)
+class Named(Kind):
+    """One of the things that exist right now: `Screen.options` lists them under the argument's name."""
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+        return None if value in offered else "is not among the options that exist now"
+
+
+@dataclass(frozen=True)
+class ValueOf(Kind):
+    """A value whose kind is the `takes` of the option chosen for another argument."""
+
+    argument: str = ""
+
+
+def kind_of(annotation: Any) -> Kind | None:
+    """The kind that a type annotation declares, or None when it is not supported."""
+    origin, parts = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return next((note for note in parts[1:] if isinstance(note, Kind)), None) or kind_of(parts[0])
+    if origin in (Union, types.UnionType):
+        present = [part for part in parts if part is not type(None)]
+        return kind_of(present[0]) if len(present) == 1 else None
+    if origin is Literal:
+        return _self_named(parts)
+    if isinstance(annotation, type) and issubclass(annotation, enum.Enum):
+        return _self_named([member.value for member in annotation])
+    plain: dict[Any, Kind] = {int: Integer(), float: Real(), str: Text(), bool: _self_named([True, False])}
+    return plain.get(annotation) if isinstance(annotation, type) else None
+
+
+def _self_named(values: Sequence[Value]) -> Choice:
+    return Choice([Option(value, () if str(value).isascii() else (str(value),)) for value in values])
+
+
+def has_type(kind: Kind, value: object) -> bool:
+    """Exact types: True is no integer here, and "1650" is no length."""
+    if isinstance(kind, Integer):
+        return type(value) is int
+    if isinstance(kind, Real):
+        return type(value) in (int, float)
+    return not isinstance(kind, Text | Code) or (type(value) is str and bool(value))

@@ -1,0 +1,78 @@
+"""What one utterance led to, and what a router is asked and answers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any, Literal, Protocol
+
+from pydantic import BaseModel, Field
+
+from voice_agent.agent.tool import Screen
+
+Outcome = Literal["done", "proposed", "asked", "declined", "ignored", "failed"]
+Status = Literal["done", "proposed", "incomplete", "failed"]
+STAGES = ("end_of_turn", "recognize", "route", "act", "speak")
+
+
+class Call(BaseModel):
+    tool: str
+    arguments: dict[str, Any] = {}
+    status: Status = "done"
+
+
+class Turn(BaseModel):
+    heard: str
+    outcome: Outcome
+    reply: str = ""
+    calls: list[Call] = []
+    timings_ms: dict[str, int] = Field(default_factory=lambda: dict.fromkeys((*STAGES, "response"), 0))
+    confidence: float = 1.0
+
+    def time(self, **seconds: float) -> None:
+        """Sets stages' timings, and keeps `response` their sum."""
+        self.timings_ms |= {stage: round(1000 * span) for stage, span in seconds.items()}
+        self.timings_ms["response"] = sum(self.timings_ms[stage] for stage in STAGES)
+
+
+@dataclass(frozen=True)
+class Intent:
+    """A call as a router proposes it, before any check."""
+
+    tool: str
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    doubtful: str = ""  # an argument that must be confirmed before use
+    confirmed: bool = False  # the person has vouched for the values
+    replaces_last: bool = False  # a correction: the previous call is taken back first
+
+
+@dataclass(frozen=True)
+class Question:
+    intent: Intent
+    argument: str
+    suggestion: Any = None
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    now: datetime
+    history: Sequence[Turn] = ()  # the last turns that were for the assistant, oldest first
+    screen: Screen = field(default_factory=Screen)
+    focus: Mapping[str, Any] = field(default_factory=dict)
+    question: Question | None = None
+    awaits_approval: bool = False
+
+
+@dataclass(frozen=True)
+class Decision:
+    intents: Sequence[Intent] = ()
+    # With no intents, one of the reserved labels: ignore, decline, hesitate, stop, mute, unmute.
+    label: str = ""
+    answer: Literal["approve", "reject"] | None = None  # set by the on-device router alone
+    confidence: float = 1.0
+
+
+class Router(Protocol):
+    def route(self, request: Request) -> Decision:
+        """Changes nothing, so it may be asked about speech that is not over yet."""
+        ...

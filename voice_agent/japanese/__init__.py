@@ -1,0 +1,1 @@
+"""Japanese text: readings, numbers, model numbers and speakable forms. Pure functions."""

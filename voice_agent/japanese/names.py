@@ -1,0 +1,66 @@
+"""Finds known names in a phrase by their sound."""
+
+from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from rapidfuzz import fuzz
+
+from voice_agent.japanese.phrase import Phrase, sound_of, unvoiced
+
+T = TypeVar("T", bound=Hashable)
+
+_SHORTEST_INEXACT = 4
+_LEAST_SIMILARITY = 79
+
+
+@dataclass(frozen=True)
+class Mention(Generic[T]):
+    value: T
+    start: int
+    end: int
+    exact: bool
+
+
+class Names(Generic[T]):
+    def __init__(self, names: Iterable[tuple[str, T]]) -> None:
+        entries = {(name, sound_of(name), value) for name, value in names}
+        self._entries = [
+            (name, sound, unvoiced(sound), value)
+            for name, sound, value in sorted(entries, key=lambda entry: (-len(entry[1]), str(entry)))
+            if sound
+        ]
+
+    def find(self, phrase: Phrase) -> list[Mention[T]]:
+        """Mentions in order. Where two overlap, the one that explains more of the phrase stays."""
+        loose = unvoiced(phrase.sound)
+        found: list[tuple[float, Mention[T]]] = []
+        for name, sound, loose_sound, value in self._entries:
+            spans = _exact_spans(phrase, name, sound)
+            found += [(len(sound), Mention(value, start, end, True)) for start, end in spans]
+            if not spans and _SHORTEST_INEXACT <= len(sound) <= len(loose) + 1:
+                near = fuzz.partial_ratio_alignment(loose_sound, loose, score_cutoff=_LEAST_SIMILARITY)
+                if near:
+                    explained = len(sound) * (near.score / 100) ** 4 - 1
+                    found.append((explained, Mention(value, near.dest_start, near.dest_end, False)))
+        kept: list[Mention[T]] = []
+        for _, mention in sorted(found, key=lambda pair: -pair[0]):
+            if all(mention.end <= other.start or other.end <= mention.start for other in kept):
+                kept.append(mention)
+        return sorted(kept, key=lambda mention: mention.start)
+
+
+def _exact_spans(phrase: Phrase, name: str, sound: str) -> list[tuple[int, int]]:
+    spans = []
+    start = phrase.sound.find(sound)
+    while start >= 0:
+        end = start + len(sound)
+        # A short name inside a kanji word's reading is an accident: the ふろ of 不老.
+        if len(sound) > 3 or (phrase.starts_word(start) and phrase.starts_word(end)):
+            spans.append((start, end))
+        start = phrase.sound.find(sound, end)
+    if not spans and (at := phrase.text.find(name)) >= 0:  # the dictionary read it another way here
+        inside = [i for i, offset in enumerate(phrase.offsets[:-1]) if at <= offset < at + len(name)]
+        if inside and phrase.offsets[inside[0]] == at and phrase.offsets[inside[-1] + 1] == at + len(name):
+            spans.append((inside[0], inside[-1] + 1))
+    return spans

@@ -1,0 +1,104 @@
+"""Text beside its sound. Whisper's mistakes sound right, so parsers and the router work on the sound."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+import sudachipy
+
+KANJI_NUMERALS = "〇零一二三四五六七八九十百千万億"
+PAUSE = "、"
+
+_TO_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+_SAME_SOUND = str.maketrans("ぢづをぁぃぅぇぉゔ〜~", "じずおあいうえおぶーー")
+_UNVOICED = str.maketrans(
+    "がぎぐげござじずぜぞだでどばびぶべぼぱぴぷぺぽ", "かきくけこさしすせそたてとはひふへほはひふへほ"
+)
+_VOWEL = {
+    kana: row[0]
+    for row in (
+        "あかさたなはまやらわがざだばぱゃ",
+        "いきしちにひみりぎじびぴ",
+        "うくすつぬふむゆるぐずぶぷゅ",
+        "えけせてねへめれげぜでべぺ",
+        "おこそとのほもよろごぞどぼぽょ",
+    )
+    for kana in row
+}
+_KANJI = re.compile("[一-鿿々]")
+_NUMERAL_OR_KANA = re.compile(f"[{KANJI_NUMERALS}\\dぁ-ー]+")
+_PUNCTUATION = re.compile(r"[^\w〜~〇.,:/#-]|_|(?<!\d)[.,:/]|[.,:/](?!\d)")
+
+
+@dataclass(frozen=True)
+class Phrase:
+    """`sound` is hiragana with long vowels spelt one way; numerals and Latin stay; punctuation is `PAUSE`."""
+
+    text: str
+    sound: str
+    offsets: tuple[int, ...]  # for each position in `sound`, and its end, the position in `text`
+
+    def written(self, start: int, end: int) -> str:
+        return self.text[self.offsets[start] : self.offsets[end]]
+
+    def cut(self, start: int, end: int) -> "Phrase":
+        offsets = tuple(offset - self.offsets[start] for offset in self.offsets[start : end + 1])
+        return Phrase(self.written(start, end), self.sound[start:end], offsets)
+
+    def starts_word(self, position: int) -> bool:
+        """False inside the reading of a kanji word, such as between ぜん and かい of 前回."""
+        return position == 0 or self.offsets[position] != self.offsets[position - 1]
+
+
+@cache
+def _dictionary() -> sudachipy.Dictionary:
+    return sudachipy.Dictionary()
+
+
+def hiragana(text: str) -> str:
+    return text.translate(_TO_HIRAGANA)
+
+
+def unvoiced(sound: str) -> str:
+    """Drops the voicing marks, which noise loses first."""
+    return sound.translate(_UNVOICED)
+
+
+def _readings(text: str) -> tuple[str, list[int]]:
+    kana: list[str] = []
+    offsets: list[int] = []
+    for word in _dictionary().tokenizer(sudachipy.SplitMode.A, fields={"surface", "reading_form"}).tokenize(text):
+        surface = word.surface()
+        # Kana is taken as written: a dictionary misreads all-kana text.
+        if _KANJI.search(surface) and not _NUMERAL_OR_KANA.fullmatch(surface):
+            reading = word.reading_form() or surface
+            offsets += [word.begin()] * len(reading)
+        else:
+            reading = surface
+            offsets += range(word.begin(), word.end())
+        kana.append(reading)
+    return hiragana("".join(kana)), offsets
+
+
+def to_kana(text: str) -> str:
+    """The text as it would be typed without kanji. Numerals stay as they are."""
+    return _readings(unicodedata.normalize("NFKC", text))[0]
+
+
+@lru_cache(maxsize=512)
+def read(text: str) -> Phrase:
+    text = unicodedata.normalize("NFKC", text).strip()
+    kana, offsets = _readings(text)
+    sound: list[str] = []
+    for character in _PUNCTUATION.sub(PAUSE, kana).translate(_SAME_SOUND):
+        vowel = _VOWEL.get(sound[-1]) if sound else None
+        if vowel and (character == "ー" or vowel + character in ("おう", "えい")):
+            character = vowel
+        sound.append(character.upper() if character.isascii() else character)
+    return Phrase(text, "".join(sound), (*offsets, len(text)))
+
+
+def sound_of(text: str) -> str:
+    """The sound with no pauses, for comparing whole utterances."""
+    return read(text).sound.replace(PAUSE, "")

@@ -1,0 +1,1 @@
+"""Pretrained models: download, conversion and the cache."""

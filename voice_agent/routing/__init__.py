@@ -1,0 +1,1 @@
+"""The on-device tool-calling model, fitted from the packs' examples."""

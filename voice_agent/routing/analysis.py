@@ -1,0 +1,88 @@
+"""A phrase with its numbers and option names found."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from zlib import crc32
+
+from voice_agent.agent.arguments import Choice, Value
+from voice_agent.agent.pack import Toolbox
+from voice_agent.japanese.names import Mention, Names
+from voice_agent.japanese.numbers import Number, find_numbers
+from voice_agent.japanese.phrase import PAUSE, Phrase
+
+NUMBER = "#"
+_SMALL = ("ぜろ", "いち", "に", "さん", "よん", "ご", "ろく", "なな", "はち", "きゅう")
+_PRIVATE_USE = 0xE000
+
+
+@dataclass(frozen=True)
+class Analysis:
+    phrase: Phrase
+    mentions: dict[str, list[Mention[Value]]]  # by argument name
+    masked: list[tuple[int, int]]
+    numbers: list[Number]
+    sound: str  # the phrase's sound with each number one symbol, and no pauses
+    shape: str  # the same with pauses kept, and each option's name one symbol for its argument
+    starts: list[int]  # for each symbol of `shape`, and its end, the position in the phrase's sound
+
+
+def choices(toolbox: Toolbox) -> Iterator[tuple[str, Choice]]:
+    """Each fixed set of options, keyed by its argument's name or by the option that takes it."""
+    for tool in toolbox.tools.values():
+        for name, kind in tool.kinds.items():
+            if isinstance(kind, Choice):
+                yield name, kind
+                yield from ((str(o.value), o.takes) for o in kind.options if isinstance(o.takes, Choice))
+
+
+class Analyzer:
+    def __init__(self, toolbox: Toolbox) -> None:
+        names: dict[str, list[tuple[str, Value]]] = {}
+        for key, choice in choices(toolbox):
+            names.setdefault(key, []).extend((name, o.value) for o in choice.options for name in o.names)
+        self._names = {key: Names(entries) for key, entries in sorted(names.items()) if entries}
+
+    def __call__(self, phrase: Phrase) -> Analysis:
+        mentions = {key: found for key, names in self._names.items() if (found := names.find(phrase))}
+        spans: dict[tuple[int, int], str] = {}
+        for key, found in mentions.items():
+            for mention in found:
+                spans[mention.start, mention.end] = spans.get((mention.start, mention.end), "") + key
+        masked = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 2]
+        numbers = find_numbers(phrase, masked)
+        number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain}
+        name_symbols = {span: chr(_PRIVATE_USE + crc32(keys.encode()) % 6400) for span, keys in spans.items()}
+        sound = _rewrite(phrase.sound, number_symbols)[0].replace(PAUSE, "")
+        shape, starts = _rewrite(phrase.sound, number_symbols, name_symbols)
+        return Analysis(phrase, mentions, masked, numbers, sound, shape, starts)
+
+
+def _symbol(number: Number, sound: str) -> str:
+    """Small counts keep their sound, so that 一つ, 1つ and ひとつ agree."""
+    following = sound[number.end : number.end + 2]
+    if number.value not in range(1, 10) or following.startswith(("めえ", "せん", "みり", "M", "CM")):
+        return NUMBER
+    if following.startswith("つ") and number.value < 3:
+        return "ひと" if number.value == 1 else "ふた"
+    return "いっ" if number.value == 1 and following.startswith(("こ", "か")) else _SMALL[int(number.value)]
+
+
+def _rewrite(sound: str, *layers: dict[tuple[int, int], str]) -> tuple[str, list[int]]:
+    """Replaces spans with symbols; of two that overlap, an earlier layer's wins, then the longer."""
+    chosen: dict[int, tuple[int, str]] = {}
+    taken: set[int] = set()
+    for layer in layers:
+        for (start, end), symbol in sorted(layer.items(), key=lambda item: item[0][0] - item[0][1]):
+            if taken.isdisjoint(range(start, end)):
+                taken.update(range(start, end))
+                chosen[start] = end, symbol
+    symbols: list[str] = []
+    starts: list[int] = []
+    position = 0
+    while position < len(sound):
+        end, symbol = chosen.get(position, (position + 1, sound[position]))
+        if not (symbol == PAUSE and symbols[-1:] in ([], [PAUSE])):
+            symbols += symbol
+            starts += [position] * len(symbol)
+        position = end
+    return "".join(symbols), [*starts, len(sound)]

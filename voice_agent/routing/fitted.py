@@ -1,0 +1,67 @@
+"""The router for a toolbox: fitted at first use, and cached by the hash of all that it was fitted from."""
+
+import hashlib
+import shutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from voice_agent.agent.examples import Example, read_examples
+from voice_agent.agent.pack import Toolbox
+from voice_agent.models.cache import building
+from voice_agent.routing.encoder import SentenceEncoder
+from voice_agent.routing.linear import Floats
+from voice_agent.routing.local import LocalRouter
+from voice_agent.routing.model import RouterModel
+
+_HERE = Path(__file__).parent
+_ROUTERS_KEPT = 12
+
+
+def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[Example]:
+    """The general examples, the packs' own with their tools' descriptions, and `extra`."""
+    general = [example for file in sorted((_HERE / "examples").glob("*.txt")) for example in read_examples(file)]
+    own = [Example(tool.description, tool.name) for tool in toolbox.tools.values()]
+    own += [example for pack in toolbox.packs.values() for example in pack.examples()]
+    for example in (*own, *extra):
+        toolbox.check_example(example)
+    return [*general, *own, *extra]
+
+
+def fitted_router(toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()) -> LocalRouter:
+    examples = training_examples(toolbox, extra)
+    digest = hashlib.sha256(repr((examples, [(t.kinds, t.required) for t in toolbox.tools.values()])).encode())
+    for source in sorted([*_HERE.glob("*.py"), *(_HERE.parent / "japanese").glob("*.py")]):
+        digest.update(source.read_bytes())
+    folder = cache / "routers" / digest.hexdigest()[:20]
+    if not folder.is_dir():
+        with building(folder) as scratch:
+            if scratch:
+                from voice_agent.routing.training import fit
+
+                print(f"Fitting the router to {len(examples):,} examples (once)…", file=sys.stderr)
+                fit(toolbox, examples, lambda texts: _embed(texts, encoder, scratch)).save(scratch)
+        for stale in _by_age(folder.parent)[_ROUTERS_KEPT:]:
+            shutil.rmtree(stale, ignore_errors=True)
+    return LocalRouter(toolbox, RouterModel.load(folder), encoder)
+
+
+def _by_age(routers: Path) -> list[Path]:
+    """Finished routers, newest first."""
+    finished = (folder for folder in routers.iterdir() if folder.is_dir() and not folder.suffix)
+    return sorted(finished, key=lambda folder: -folder.stat().st_mtime)
+
+
+def _embed(texts: Sequence[str], encoder: SentenceEncoder, scratch: Path) -> Floats:
+    """Reuses the latest routers' embeddings, which are half of a fit's time."""
+    known: dict[str, Floats] = {}
+    for folder in _by_age(scratch.parent)[:3]:
+        with np.load(folder / "meanings.npz") as earlier:
+            known |= zip(earlier["texts"].tolist(), earlier["vectors"], strict=True)
+    if new := [text for text in dict.fromkeys(texts) if text not in known]:
+        known |= zip(new, encoder.embed(new).astype(np.float16), strict=True)
+    vectors = np.stack([known[text] for text in texts])
+    np.savez(scratch / "meanings.npz", texts=np.array(texts), vectors=vectors)
+    return vectors.astype(np.float32)

@@ -1,0 +1,73 @@
+"""The fitted router: named linear heads, and how their margins become probabilities."""
+
+import json
+from collections.abc import Collection
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from voice_agent.routing.features import Features, at_gap, gaps
+from voice_agent.routing.linear import Floats, Linear
+
+TOOL, ANSWER, SPLIT = "tool", "answer", "split"
+SOUND, SPELLING = ":sound", ":spelling"
+ABSENT, OTHER = "null", "other"
+START, END = "start", "end"
+SHARPNESS = 4.5
+
+
+class Evidence(NamedTuple):
+    sound: Features
+    spelling: Features | None  # None for all-hiragana text
+
+
+class Guess(NamedTuple):
+    label: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class RouterModel:
+    heads: dict[str, Linear]
+    contexts: list[str]  # the facts about the previous call that some example depends on
+
+    def knows(self, head: str) -> bool:
+        return head + SOUND in self.heads or head in self.heads
+
+    def probabilities(self, head: str, evidence: Evidence) -> dict[str, float]:
+        expert = self.heads[head + SOUND]
+        margins = expert.margins(evidence.sound)
+        if evidence.spelling:
+            margins = 0.3 * margins + 0.7 * self.heads[head + SPELLING].margins(evidence.spelling)
+        odds = np.exp(SHARPNESS * (margins - margins.max()))
+        return dict(zip(expert.labels.tolist(), (odds / odds.sum()).tolist(), strict=True))
+
+    def guess(self, head: str, evidence: Evidence, excluding: Collection[str] = ()) -> Guess:
+        ranked = {label: p for label, p in self.probabilities(head, evidence).items() if label not in excluding}
+        best = max(ranked, key=ranked.__getitem__)
+        return Guess(best, ranked[best] / sum(ranked.values()))
+
+    def gap_margins(self, head: str, shape: str) -> tuple[list[int], dict[str, Floats]]:
+        """Each gap of the shape, and each label's margin there."""
+        tagger, places = self.heads[head], gaps(shape)
+        margins = np.stack([tagger.margins(at_gap(shape, gap)) for gap in places])
+        return places, dict(zip(tagger.labels.tolist(), margins.T, strict=True))
+
+    def save(self, folder: Path) -> None:
+        arrays = {f"{name} {f.name}": getattr(head, f.name) for name, head in self.heads.items() for f in fields(head)}
+        np.savez(folder / "heads.npz", **arrays)
+        (folder / "contexts.json").write_text(json.dumps(self.contexts), encoding="utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> "RouterModel":
+        with np.load(folder / "heads.npz") as arrays:
+            names = {key.rpartition(" ")[0] for key in arrays.files}
+            heads = {name: Linear(*(arrays[f"{name} {f.name}"] for f in fields(Linear))) for name in names}
+        return cls(heads, json.loads((folder / "contexts.json").read_bytes()))
+
+
+def describe_call(tool: str, words: Collection[str]) -> list[str]:
+    """The facts about a call that context features are made of. `words` are name=value."""
+    return [f"after {tool}", *(f"after {tool} {word}" for word in words)]

@@ -1,0 +1,146 @@
+"""Hears the value of each kind of argument in a command. Written once per kind, never per tool."""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voice_agent.agent import arguments as kinds
+from voice_agent.agent.examples import EARLIER
+from voice_agent.agent.tool import Tool
+from voice_agent.agent.turn import Request
+from voice_agent.japanese.codes import find_code
+from voice_agent.japanese.names import Names
+from voice_agent.japanese.numbers import lone_number
+from voice_agent.japanese.quantities import Quantity, find_lengths, find_yen
+from voice_agent.routing.analysis import Analysis
+from voice_agent.routing.model import ABSENT, END, START, Evidence, Guess, RouterModel
+
+
+@dataclass(frozen=True)
+class Segment:
+    """One command's worth of an utterance."""
+
+    analysis: Analysis
+    evidence: Evidence
+    guess: Guess
+
+
+class Slot(NamedTuple):
+    value: Any
+    probability: float = 1.0
+    doubtful: bool = False
+
+
+class SlotFiller:
+    def __init__(self, model: RouterModel, request: Request) -> None:
+        self._model, self._request = model, request
+
+    def fill(self, tool: Tool, segment: Segment, known: Mapping[str, Any] | None = None) -> dict[str, Slot]:
+        """The arguments that the segment gives. Only a whole command for `tool` is read by its learnt heads."""
+        slots: dict[str, Slot] = {}
+        for name in tool.kinds:
+            values = {**(known or {}), **{other: slot.value for other, slot in slots.items()}}
+            if slot := self.hear(tool, name, segment, values, whole=segment.guess.label == tool.name):
+                slots[name] = slot
+        return slots
+
+    def hear(self, tool: Tool, name: str, segment: Segment, others: Mapping[str, Any], *, whole: bool) -> Slot | None:
+        kind, analysis, head = tool.kind(name, others), segment.analysis, f"{tool.name}.{name}"
+        declared = tool.kinds[name]
+        match kind:
+            case kinds.Choice() if whole and kind is declared and self._model.knows(head):
+                return self._learnt_choice(head, name, kind, segment)
+            case kinds.Choice():
+                key = str(others[declared.argument]) if isinstance(declared, kinds.ValueOf) else name
+                named = [mention for mention in analysis.mentions.get(key, []) if kind.option(mention.value)]
+                named = [mention for mention in named if mention.exact] or named
+                return Slot(named[-1].value) if named else None
+            case kinds.Named():
+                return self._named(head if whole else "", name, segment, others)
+            case kinds.Length():
+                return _last(find_lengths(analysis.phrase, analysis.numbers))
+            case kinds.Yen():
+                return _last(find_yen(analysis.phrase, analysis.numbers))
+            case kinds.Integer() | kinds.Real():
+                return _plain_number(tool, name, kind, analysis)
+            case kinds.Code():
+                code = find_code(analysis.phrase, analysis.masked)
+                return Slot(code) if code else None
+            case kinds.Text() if whole:
+                marked = not isinstance(kind, kinds.Utterance) and self._model.knows(head)
+                text = self._span(head, analysis) if marked else analysis.phrase.text
+                return Slot(text) if (text := text.strip("、。 ,:")) else None
+        return None
+
+    def answer(self, tool: Tool, name: str, segment: Segment, others: Mapping[str, Any]) -> Slot | None:
+        """The value, when a question has just asked for it: a bare number or word will do."""
+        kind, analysis = tool.kind(name, others), segment.analysis
+        if isinstance(kind, kinds.Text):
+            return Slot(text) if (text := analysis.phrase.text.strip("、。 ")) else None
+        if slot := self.hear(tool, name, segment, others, whole=False):
+            return slot
+        if isinstance(kind, kinds.Integer | kinds.Real):
+            if (lone := lone_number(analysis.phrase)) is not None:
+                return Slot(int(lone))
+            if len(analysis.numbers) == 1 and (number := analysis.numbers[0]).value % 1 == 0:
+                rest = analysis.phrase.sound[: number.start] + analysis.phrase.sound[number.end :]
+                if re.fullmatch("、*(です|だ|ね)?、*", rest) or (number.certain and type(kind) is not kinds.Length):
+                    return Slot(int(number.value))
+        return None
+
+    def _learnt_choice(self, head: str, name: str, choice: kinds.Choice, segment: Segment) -> Slot | None:
+        label, probability = self._model.guess(head, segment.evidence)
+        value = json.loads(label)
+        if label == ABSENT or value == EARLIER:
+            taught = {json.loads(known) for known in self._model.probabilities(head, segment.evidence)}
+            # An option that no example mentions, such as one added to a data file, is known by its name alone.
+            untaught = [m.value for m in segment.analysis.mentions.get(name, []) if m.exact and m.value not in taught]
+            value = untaught[-1] if untaught else self._request.focus.get(name) if value == EARLIER else None
+        return Slot(value, probability) if choice.option(value) else None
+
+    def _named(self, head: str, name: str, segment: Segment, others: Mapping[str, Any]) -> Slot | None:
+        options, focus = self._request.screen.options.get(name, {}), self._request.focus
+        names = _names(tuple((spoken, value) for value, names in options.items() for spoken in names))
+        if found := names.find(segment.analysis.phrase):
+            return Slot(found[-1].value)
+        refers = self._model.knows(head) and self._model.guess(head, segment.evidence).label != ABSENT
+        same_subject = all(focus.get(other, value) == value for other, value in others.items())
+        return Slot(focus[name]) if refers and same_subject and focus.get(name) in options else None
+
+    def _span(self, head: str, analysis: Analysis) -> str:
+        places, margins = self._model.gap_margins(head, analysis.shape)
+        scores = margins[START][:, None] + margins[END][None, :]
+        scores[np.tril_indices(len(places))] = -np.inf
+        first, last = np.unravel_index(scores.argmax(), scores.shape)
+        if scores[first, last] < -1.2:
+            return ""
+        return analysis.phrase.written(analysis.starts[places[first]], analysis.starts[places[last]])
+
+
+_names = lru_cache(maxsize=8)(Names)
+
+
+def _last(quantities: list[Quantity]) -> Slot | None:
+    """Of two different values in one command the last is the likelier, but not surely."""
+    if not quantities:
+        return None
+    last = quantities[-1]
+    return Slot(last.value, doubtful=last.doubtful or len({quantity.value for quantity in quantities}) > 1)
+
+
+def _plain_number(tool: Tool, name: str, kind: kinds.Kind, analysis: Analysis) -> Slot | None:
+    """Several numeric arguments take the numbers in the order of their declaration."""
+    numeric = [other for other, its in tool.kinds.items() if type(its) in (kinds.Integer, kinds.Real)]
+    values = [number.value for number in analysis.numbers if number.certain]
+    place = numeric.index(name) if len(numeric) > 1 and name in numeric else len(values) - 1
+    if not 0 <= place < len(values):
+        return None
+    value = values[place]
+    if isinstance(kind, kinds.Real):
+        return Slot(float(value))
+    return Slot(round(value), doubtful=value % 1 != 0)

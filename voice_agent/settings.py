@@ -1,0 +1,70 @@
+"""Settings: a flag beats the environment (VOICE_AGENT_*), which beats the TOML file."""
+
+import os
+import tomllib
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Literal
+from zoneinfo import ZoneInfo
+
+import platformdirs
+from pydantic import Field, ValidationError, field_validator
+from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
+
+from voice_agent.errors import UserError
+
+APP = "voice-agent"
+DEFAULT_FILE = platformdirs.user_config_path(APP, appauthor=False) / "config.toml"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="VOICE_AGENT_", extra="forbid", frozen=True)
+
+    pack: str = "survey"
+    data: Path = platformdirs.user_data_path(APP, appauthor=False)
+    cache: Path = platformdirs.user_cache_path(APP, appauthor=False)
+    now: datetime | None = None
+    timezone: ZoneInfo = ZoneInfo("Asia/Tokyo")
+    router: Literal["local", "llm", "auto"] = "local"
+    whisper: str = "small"
+    vad: Literal["silero", "webrtc"] = "silero"
+    tts: Literal["openjtalk", "pyttsx3"] = "openjtalk"
+    voice: str | None = None
+    speed: float = Field(1.1, ge=0.5, le=2)
+    input_device: str | None = None
+    output_device: str | None = None
+    barge_in: bool = True
+    wake_word: str | None = None
+    threads: int = Field(min(4, os.cpu_count() or 1), ge=1, le=64)
+    keep_audio: bool = False
+    log_days: float = Field(30, gt=0)
+    packs: dict[str, dict[str, Any]] = {}
+
+    @field_validator("data", "cache")
+    @classmethod
+    def _expand(cls, path: Path) -> Path:
+        return path.expanduser()
+
+    def clock(self) -> datetime:
+        if self.now is None:
+            return datetime.now(self.timezone)
+        return self.now.astimezone(self.timezone) if self.now.tzinfo else self.now.replace(tzinfo=self.timezone)
+
+
+def load_settings(flags: dict[str, Any], file: Path | None = None) -> Settings:
+    named = file or os.environ.get("VOICE_AGENT_CONFIG")
+    path = Path(named) if named else DEFAULT_FILE
+    try:
+        from_file = tomllib.loads(path.read_text(encoding="utf-8-sig")) if named or path.exists() else {}
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot read the settings file {path}: {error}") from error
+    try:
+        return Settings(**(from_file | EnvSettingsSource(Settings)() | flags))
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+        origin = f" in {path}" if name in from_file and name not in flags else ""
+        raise UserError(f"Bad setting {name} = {first['input']!r}{origin}: {cause}.") from error
+    except ValueError as error:
+        raise UserError(f"Bad setting in the environment: {error}") from error

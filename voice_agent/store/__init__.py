@@ -1,0 +1,1 @@
+"""SQLite storage: the schema, the packs' records with their undo journal, and the turn log."""
