@@ -50,6 +50,10 @@ class Assistant:
         engine = OpenJTalk if self.settings.tts == "openjtalk" else SystemVoice
         return engine(self.settings.voice, self.settings.speed)
 
+    def warm_up(self) -> None:
+        """Loads the speech models and runs each once, so that the first turn is as quick as the rest."""
+        self.recognizer.recognize(self.synthesizer.render("はい。"), "")
+
     def taught_file(self, pack: str) -> Path:
         return self.settings.data / "examples" / f"{pack}.txt"
 

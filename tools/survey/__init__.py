@@ -49,8 +49,9 @@ def screen(context: Context) -> Screen:
 
 pack = Pack(
     "survey",
-    vocabulary="幅1650、奥行き、天井、段差、排水芯、型番、洗面台、給湯器、見積。",
+    vocabulary="幅、奥行き、天井、段差、排水芯、型番、洗面台、給湯器、見積。",
     example_folder=Path(__file__).with_name("examples"),
+    demo=Path(__file__).with_name("demo.flac"),
     refusal="すみません、できるのは、調査の記録と、商品と見積のことだけです。",
     screen=screen,
 )

@@ -4,7 +4,7 @@ import time
 import uuid
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from voice_agent.agent.examples import APPROVE, DECLINE, HESITATE, IGNORE, MUTE, REJECT, STOP, UNMUTE
+from voice_agent.agent.examples import APPROVE, ATTEND, DECLINE, HESITATE, IGNORE, MUTE, REJECT, STOP, UNMUTE
 from voice_agent.agent.executor import Executor, Result
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Context, Rejected
@@ -76,9 +76,9 @@ class Workplace:
 
     @classmethod
     @contextmanager
-    def scratch(cls, now: Callable[[], datetime]) -> Iterator["Workplace"]:
+    def scratch(cls, now: Callable[[], datetime], *, on_disk: bool = False) -> Iterator["Workplace"]:
         """Data that is gone afterwards."""
-        with TemporaryDirectory() as folder, closing(Database(None)) as database:
+        with TemporaryDirectory() as folder, closing(Database(Path(folder) if on_disk else None)) as database:
             yield cls(database, TurnLog(database), Path(folder), now)
 
 
@@ -106,6 +106,7 @@ class Conversation:
         turn = self.act(text, decision)
         turn.time(route=routed - started, act=time.perf_counter() - routed)
         self.log_timings(turn)
+        self.tidy_log()
         return turn
 
     def decide(self, text: str) -> Decision:
@@ -157,12 +158,13 @@ class Conversation:
             self.state.answer_until += seconds
 
     def log_timings(self, turn: Turn) -> None:
-        """Also lets old entries expire, now that nobody is waiting."""
-        try:
+        with suppress(StorageError):  # the turn itself is saved, and the next one will report the fault
             self.workplace.log.set_timings(self.log_entry, turn.timings_ms)
+
+    def tidy_log(self) -> None:
+        """Lets old entries expire. A conversation that runs for hours calls this when nobody is waiting."""
+        with suppress(StorageError):
             self.workplace.log.expire()
-        except StorageError:
-            pass  # the turn itself is saved, and the next one will report the fault
 
     def _context(self, pack: str) -> Context:
         place, state = self.workplace, self.state
@@ -194,6 +196,9 @@ class Conversation:
             self.state.muted, self.state.answer_until = label == MUTE, 0.0
             draft.outcome = "done"
             draft.sentences.append("聞き取りを止めます。" if label == MUTE else "はい、聞いています。")
+        elif label == ATTEND:
+            draft.outcome = "asked"
+            draft.sentences.append("はい、どうぞ。")
         elif label not in (HESITATE, STOP):
             self.state.answer_until = 0.0
 

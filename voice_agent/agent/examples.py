@@ -12,8 +12,8 @@ from voice_agent.errors import UserError
 # Labels that are not tools.
 IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE = "ignore", "decline", "amend", "likewise", "sequence"
 APPROVE, REJECT, HESITATE = "approve", "reject", "hesitate"
-STOP, MUTE, UNMUTE = "stop", "mute", "unmute"
-RESERVED_LABELS = (IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE, APPROVE, REJECT, HESITATE, STOP, MUTE, UNMUTE)
+STOP, MUTE, UNMUTE, ATTEND = "stop", "mute", "unmute", "attend"
+RESERVED_LABELS = (IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE, APPROVE, REJECT, HESITATE, STOP, MUTE, UNMUTE, ATTEND)
 
 EARLIER = "^"  # as an argument's value: whatever was being talked about
 NEW_COMMAND, CORRECTION = "|", "<"  # marks in a `sequence` example

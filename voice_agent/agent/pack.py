@@ -20,6 +20,7 @@ class Pack:
     name: str
     vocabulary: str = ""  # a short line in the pack's own words, which biases recognition
     example_folder: Path | None = None
+    demo: Path | None = None  # a recording of a whole conversation
     refusal: str = "すみません、それはできません。"
     screen: Callable[[Context], Screen] = lambda context: Screen()
     tools: dict[str, Tool] = field(default_factory=dict)
@@ -75,6 +76,12 @@ class Toolbox:
             known = ", ".join(sorted(installed.names))
             raise UserError(f"No pack is called '{unknown.pop()}'. Installed packs: {known}.")
         return cls([installed[name].load() for name in wanted])
+
+    def demo(self) -> Path:
+        recording = next((pack.demo for pack in self.packs.values() if pack.demo), None)
+        if recording is None:
+            raise UserError(f"The pack {self.name} has no demo recording.")
+        return recording
 
     def check_example(self, example: Example) -> None:
         if example.label in RESERVED_LABELS:

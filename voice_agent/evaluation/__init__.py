@@ -1,0 +1,1 @@
+"""Measuring: cases, scoring, reports and benchmarks."""

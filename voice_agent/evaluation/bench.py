@@ -1,0 +1,110 @@
+"""Times the pipeline and a stock faster-whisper pipeline on the same clips and model, in one run."""
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from faster_whisper import WhisperModel
+from rich.console import Console
+from rich.progress import track
+
+from voice_agent.agent.conversation import Conversation, Workplace
+from voice_agent.agent.turn import STAGES, Turn
+from voice_agent.assistant import Assistant
+from voice_agent.audio import Samples
+from voice_agent.audio.files import read_audio, stream_audio
+from voice_agent.errors import UserError
+from voice_agent.evaluation.jsonlines import read_objects
+from voice_agent.evaluation.metrics import character_errors, peak_memory_mb
+from voice_agent.models.cache import ready_model, whisper_source
+
+BASELINE_SILENCE = 0.5
+_AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm"}
+
+
+class BenchClip(NamedTuple):
+    source: Path | Samples
+    text: str | None = None
+
+    def samples(self) -> Samples:
+        return read_audio(self.source, 60) if isinstance(self.source, Path) else self.source
+
+
+def gather_clips(paths: Sequence[Path], assistant: Assistant, limit: int | None) -> list[BenchClip]:
+    """With no paths, the demo's utterances. Transcripts come from a list, or a manifest.jsonl at or above a folder."""
+    clips: list[BenchClip] = []
+    for path in paths:
+        if path.suffix == ".jsonl":
+            clips += [BenchClip(file, text) for file, text in _listed(path).items()]
+            continue
+        files = sorted(f for f in path.rglob("*") if f.suffix.lower() in _AUDIO_SUFFIXES) if path.is_dir() else [path]
+        folder = path if path.is_dir() else path.parent
+        manifests = [m for m in (folder / "manifest.jsonl", folder.parent / "manifest.jsonl") if m.is_file()]
+        texts = _listed(manifests[0]) if manifests else {}
+        clips += [BenchClip(file, texts.get(file.resolve())) for file in files]
+    if not paths:
+        with Workplace.scratch(assistant.settings.clock) as workplace:
+            pipeline = assistant.pipeline(Conversation(assistant.toolbox, assistant.router(assistant.toolbox), workplace))
+            turns = pipeline.replay(stream_audio(assistant.toolbox.demo()))
+            clips = [BenchClip(pipeline.last_clip.samples) for _ in turns if pipeline.last_clip]
+    if not clips or (limit is not None and limit < 1):
+        raise UserError("There are no clips to time.")
+    count = min(limit or len(clips), len(clips))
+    return [clips[i * len(clips) // count] for i in range(count)]
+
+
+def _listed(path: Path) -> dict[Path, str | None]:
+    rows = (row for _, row in read_objects(path) if isinstance(row.get("audio"), str))
+    return {(path.parent / row["audio"]).resolve(): row.get("text") for row in rows}
+
+
+def benchmark(assistant: Assistant, clips: Sequence[BenchClip], console: Console) -> dict[str, Any]:
+    settings, toolbox = assistant.settings, assistant.toolbox
+    router = assistant.router(toolbox)
+    assistant.warm_up()
+    ours: list[list[Turn]] = []
+    for clip in track(clips, "voice-agent", console=console, transient=True, refresh_per_second=1):
+        with Workplace.scratch(settings.clock, on_disk=True) as workplace:
+            ours.append(list(assistant.pipeline(Conversation(toolbox, router, workplace)).replay([clip.samples()])))
+    memory = peak_memory_mb()
+    last_turns = [turns[-1].timings_ms for turns in ours if turns]
+    if not last_turns:
+        raise UserError("There is no speech in these clips.")
+
+    folder = ready_model(whisper_source(settings.whisper), settings.cache)
+    stock = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=settings.threads)
+
+    def transcribe(samples: Samples) -> tuple[str, float]:
+        started = time.perf_counter()
+        text = "".join(segment.text for segment in stock.transcribe(samples, language="ja")[0])
+        return text, 1000 * (BASELINE_SILENCE + time.perf_counter() - started)
+
+    transcribe(clips[0].samples())
+    progress = track(clips, "stock", console=console, transient=True, refresh_per_second=1)
+    theirs = [transcribe(clip.samples()) for clip in progress]
+
+    heard = ["".join(turn.heard for turn in turns) for turns in ours]
+    figures = {
+        "ours": _figures(clips, heard, [timings["response"] for timings in last_turns]),
+        "stock": _figures(clips, [t for t, _ in theirs], [ms for (_, ms), t in zip(theirs, ours, strict=True) if t]),
+    }
+    return {
+        "clips": len(clips),
+        **figures,
+        "ratio": {key: figures["stock"][f"{key}_ms"] / figures["ours"][f"{key}_ms"] for key in ("median", "p95")},
+        "stages_ms": {stage: round(np.median([timings[stage] for timings in last_turns])) for stage in STAGES},
+        "unheard": sum(not turns for turns in ours),
+        "split": sum(len(turns) > 1 for turns in ours),
+        "peak_memory_mb": memory,
+    }
+
+
+def _figures(clips: Sequence[BenchClip], heard: Sequence[str], milliseconds: Sequence[float]) -> dict[str, Any]:
+    errors = [character_errors(clip.text, text) for clip, text in zip(clips, heard, strict=True) if clip.text]
+    return {
+        "median_ms": round(np.median(milliseconds)),
+        "p95_ms": round(np.percentile(milliseconds, 95)),
+        "cer": sum(edits for edits, _ in errors) / max(1, sum(length for _, length in errors)) if errors else None,
+    }

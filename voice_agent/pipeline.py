@@ -1,0 +1,181 @@
+"""The one path from samples to spoken turns. `listen`, `replay` and `eval` differ only in source and sink.
+
+Every decision is made on time counted in samples, so a replay repeats exactly and runs faster than life.
+"""
+
+import sys
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+import numpy as np
+
+from voice_agent.agent.conversation import Conversation, UnsavedTurn
+from voice_agent.agent.examples import HESITATE, STOP
+from voice_agent.agent.turn import Decision, Turn
+from voice_agent.attention import WakeWord, interrupts, is_echo
+from voice_agent.audio import FRAME, RATE, Samples, silence
+from voice_agent.audio.endpointer import FRAME_SECONDS, PAUSE_FRAMES, Clip, Endpointer
+from voice_agent.audio.files import encode
+from voice_agent.audio.vad import Vad
+from voice_agent.speech.recognizer import Recognizer
+from voice_agent.speech.synthesizer import Synthesizer
+from voice_agent.understanding import Understander, Understanding
+
+# Seconds of silence that end a turn.
+AFTER_A_COMMAND = 0.55  # about as long as recognition, which runs meanwhile
+AFTER_AN_APPROVAL = 0.9  # 「はい、もしもし」 is none
+AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
+
+LONGEST_UTTERANCE = 25.0
+_LONGEST_SPECULATION = 10.0
+_CAUGHT_UP = 0.1
+_SPEECH_AFTER_ECHO = RATE // 4
+
+
+class Output(Protocol):
+    latency: float
+
+    def play(self, samples: Samples) -> None: ...
+    def stop(self) -> None: ...
+
+
+@dataclass(frozen=True)
+class Hearing:
+    vad: Vad
+    recognizer: Recognizer
+    wake_word: str | None = None
+    keep_audio: bool = False
+
+
+class Pipeline:
+    def __init__(
+        self, conversation: Conversation, hearing: Hearing, synthesizer: Synthesizer, output: Output | None = None
+    ) -> None:
+        """With no `output`, only each reply's first clause is synthesized, to time it."""
+        self._conversation, self._synthesizer, self._output = conversation, synthesizer, output
+        self._keep_audio = hearing.keep_audio
+        self._wake_word = WakeWord(hearing.wake_word)
+        self._understand = Understander(conversation, hearing.recognizer, self._wake_word)
+        self._endpointer = Endpointer(hearing.vad)
+        self._unframed = silence(0)
+        self._understanding: Understanding | None = None
+        self._origin = float("inf")  # the wall-clock time of the stream's first sample
+        self.last_clip: Clip | None = None
+
+    @property
+    def hears_speech(self) -> bool:
+        return self._endpointer.has_speech
+
+    def skip_idle_time(self) -> None:
+        """The time since the last sample was not the pipeline's work, and must not count as delay."""
+        self._origin = float("inf")
+
+    def replay(self, blocks: Iterable[Samples], *, realtime: bool = False) -> Iterator[Turn]:
+        """A recording, and as much silence after it as its last turn needs."""
+        started, seconds = time.perf_counter(), 0.0
+        self.skip_idle_time()
+        for block in self._then_silence(blocks):
+            for start in range(0, len(block), FRAME):
+                piece = block[start : start + FRAME]
+                seconds += len(piece) / RATE
+                if realtime:
+                    time.sleep(max(0.0, started + seconds - time.perf_counter()))
+                yield from self.feed(piece, started + seconds if realtime else None)
+
+    def _then_silence(self, blocks: Iterable[Samples]) -> Iterator[Samples]:
+        yield from blocks
+        yield silence(0.2)
+        while self.hears_speech:
+            yield silence(FRAME_SECONDS)
+
+    def feed(self, samples: Samples, captured_at: float | None = None, over_reply: bool = False) -> Iterator[Turn]:
+        """With no `captured_at`, timings are those that a microphone would have given: only idle time is skipped."""
+        self._unframed = np.concatenate([self._unframed, samples])
+        if captured_at is not None:
+            self._origin = captured_at - self._endpointer.seconds - len(self._unframed) / RATE
+        while len(self._unframed) >= FRAME:
+            frame, self._unframed = self._unframed[:FRAME], self._unframed[FRAME:]
+            self._endpointer.push(frame, over_reply)
+            if captured_at is None:
+                self._origin = min(self._origin, time.perf_counter() - self._endpointer.seconds)
+            if turn := self._advance():
+                yield turn
+
+    def _since(self, stream_time: float) -> float:
+        return time.perf_counter() - self._origin - stream_time
+
+    def _advance(self) -> Turn | None:
+        ears = self._endpointer
+        if ears.silent_frames == 0:
+            self._understanding = None
+        endless = ears.length >= LONGEST_UTTERANCE
+        if not endless and (not ears.has_speech or ears.silent_frames < PAUSE_FRAMES):
+            return None
+        quiet = ears.silent_frames * FRAME_SECONDS
+        if self._understanding is None:
+            # Starting at the first pause hides recognition behind the wait, but must not put the queue behind.
+            has_time = ears.length < _LONGEST_SPECULATION and self._since(ears.seconds) < _CAUGHT_UP
+            if not (has_time or endless or quiet >= AFTER_A_COMMAND):
+                return None
+            self._understanding = self._interpret(ears.clip())
+        if not endless and quiet < _patience(self._understanding):
+            return None
+        understanding, clip = self._understanding, ears.clip()
+        self._understanding, self.last_clip = None, clip
+        ears.forget()
+        return self._commit(understanding, clip) if understanding.heard else None
+
+    def _interpret(self, clip: Clip) -> Understanding:
+        self._conversation.clock = clip.ends_at
+        understanding = self._understand(clip.samples)
+        if not clip.over_reply:
+            return understanding
+        runs_on = len(clip.samples) - clip.over_reply > _SPEECH_AFTER_ECHO
+        if is_echo(understanding.heard, self._conversation.state.last_reply):
+            return self._understand(clip.samples[clip.over_reply :]) if runs_on else Understanding()
+        if interrupts(understanding.decision) or runs_on:
+            return understanding
+        return replace(understanding, decision=Decision(label=HESITATE), question=None)
+
+    def _commit(self, understanding: Understanding, clip: Clip) -> Turn:
+        conversation, decision = self._conversation, understanding.decision
+        started = time.perf_counter()
+        try:
+            turn = conversation.act(understanding.heard, decision, encode(clip.samples) if self._keep_audio else None)
+        except UnsavedTurn as error:
+            if self._output is None:
+                raise
+            print(error, file=sys.stderr)
+            turn = error.turn
+        acted = time.perf_counter()
+        if self._output and (turn.reply or decision.label == STOP):
+            self._output.stop()
+        clauses = self._synthesizer.speak(turn.reply)
+        first = next(clauses, None)
+        if self._output and first is not None:
+            self._output.play(first)
+        latency = self._output.latency if self._output and turn.reply else 0.0
+        parts = {
+            "recognize": understanding.recognize_seconds,
+            "route": understanding.route_seconds,
+            "act": acted - started,
+            "speak": time.perf_counter() - acted + latency,
+        }
+        turn.time(end_of_turn=max(0.0, self._since(clip.ends_at) + latency - sum(parts.values())), **parts)
+        if self._output:
+            for clause in clauses:
+                self._output.play(clause)
+        if turn.reply:
+            spoken_for = self._endpointer.seconds - clip.ends_at + self._synthesizer.seconds(turn.reply)
+            conversation.reply_lasted(turn, spoken_for)
+            self._wake_word.stay_awake(clip.ends_at + spoken_for)
+        conversation.log_timings(turn)
+        return turn
+
+
+def _patience(understanding: Understanding) -> float:
+    if understanding.trails_off:
+        return AFTER_TRAILING_OFF
+    return AFTER_AN_APPROVAL if understanding.decision.answer == "approve" else AFTER_A_COMMAND

@@ -1,0 +1,100 @@
+"""Whisper on a short window. Padding every clip to 30 seconds is most of a stock pipeline's wait."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from faster_whisper import WhisperModel
+from faster_whisper.tokenizer import Tokenizer
+
+from voice_agent.audio import RATE, Samples
+from voice_agent.errors import UserError
+from voice_agent.models.cache import ready_model, whisper_source
+
+_SHORTEST_WINDOW, _CAREFUL_WINDOW, _LONGEST_WINDOW = 5.0, 8.0, 30.0  # seconds; under 5, Whisper starts to loop
+_TAIL = 1.0  # of silence after the speech, without which it does not stop
+_TOKENS_PER_SECOND = 10
+_MOST_PROMPT_TOKENS = 100
+_LOOP = re.compile(r"(\D.{1,30}?)\1{3,}|(\D)\2{9,}|(.{8,40}?)\3{2,}")
+_BEAM = 5
+
+
+@dataclass(frozen=True)
+class Transcript:
+    text: str
+    log_probability: float  # of the whole text
+    tokens: int
+
+    @property
+    def confidence(self) -> float:
+        """The mean probability of a token."""
+        return math.exp(self.log_probability / max(1, self.tokens))
+
+
+class Recognizer(Protocol):
+    def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> Sequence[Transcript]:
+        """Nothing for a clip with no words. A `careful` pass is slower, and gives several readings, best first."""
+        ...
+
+
+class WhisperRecognizer:
+    def __init__(self, name: str, cache: Path, threads: int) -> None:
+        self.folder = ready_model(whisper_source(name), cache)
+        try:
+            self._whisper = WhisperModel(str(self.folder), device="cpu", compute_type="int8", cpu_threads=threads)
+        except (RuntimeError, ValueError) as error:
+            raise UserError(f"The model in {self.folder} is damaged ({error}). Delete it to fetch it anew.") from error
+        if not self._whisper.model.is_multilingual:
+            raise UserError(f"The Whisper model {name} knows only English.")
+        self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, task="transcribe", language="ja")
+
+    def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> list[Transcript]:
+        seconds = len(samples) / RATE
+        window = max(_CAREFUL_WINDOW if careful else _SHORTEST_WINDOW, seconds + _TAIL * (2 if careful else 1))
+        results, no_speech = self._decode(samples, vocabulary, window, _BEAM if careful else 1)
+        if _LOOP.search(results[0].text) and not careful:
+            results, no_speech = self._decode(samples, "", window + 5, 1)
+        if no_speech > 0.6 and results[0].confidence < math.exp(-1):
+            return []
+        return [r for r in results if re.search(r"\w", r.text) and not _is_invented(r.text, vocabulary)]
+
+    def _decode(self, samples: Samples, vocabulary: str, window: float, beam: int) -> tuple[list[Transcript], float]:
+        tokenizer, seconds = self._tokenizer, len(samples) / RATE
+        frames = 2 * round(50 * min(window, _LONGEST_WINDOW))
+        padded = np.zeros(frames * 160, np.float32)
+        padded[: len(samples)] = samples[: len(padded)] * (0.5 / max(float(np.abs(samples).max()), 0.005))
+        encoded = self._whisper.encode(self._whisper.feature_extractor(padded)[:, :frames])
+        bias = tokenizer.encode(vocabulary)[-_MOST_PROMPT_TOKENS:]
+        prompt = [*([tokenizer.sot_prev, *bias] if bias else []), *tokenizer.sot_sequence]
+        most = min(220, round(seconds * _TOKENS_PER_SECOND) + 8)
+        (result,) = self._whisper.model.generate(
+            encoded,
+            [prompt],
+            beam_size=beam,
+            num_hypotheses=beam,
+            max_length=max(2 * most, len(prompt) + most),  # CTranslate2 generates at most half of this
+            length_penalty=0,
+            return_scores=True,
+            return_no_speech_prob=True,
+        )
+        pairs = zip(result.sequences_ids, result.scores, strict=True)
+        return [self._transcript(ids, score, seconds) for ids, score in pairs], result.no_speech_prob
+
+    def _transcript(self, ids: Any, score: float, seconds: float) -> Transcript:
+        """Keeps segments up to the one that ends with the speech: after that, Whisper repeats itself."""
+        words: list[int] = []
+        for token in ids:
+            if token < self._tokenizer.timestamp_begin:
+                words.append(token)
+            elif words and (token - self._tokenizer.timestamp_begin) * 0.02 > seconds - 0.55:
+                break
+        return Transcript(self._tokenizer.decode(words).replace("\ufffd", "").strip(), score, len(ids) + 1)
+
+
+def _is_invented(text: str, vocabulary: str) -> bool:
+    """A loop, or the prompt read back, is what Whisper makes of noise."""
+    return bool(_LOOP.search(text)) or (text.count("、") >= 2 and text.strip("。、") in vocabulary)
