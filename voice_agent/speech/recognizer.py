@@ -62,12 +62,16 @@ class WhisperRecognizer:
             return []
         return [r for r in results if re.search(r"\w", r.text) and not _is_invented(r.text, vocabulary)]
 
-    def _decode(self, samples: Samples, vocabulary: str, window: float, beam: int) -> tuple[list[Transcript], float]:
-        tokenizer, seconds = self._tokenizer, len(samples) / RATE
+    def encode(self, samples: Samples, window: float) -> Any:
+        """The encoder's states for the clip, at a standard level, padded with silence to `window` seconds."""
         frames = 2 * round(50 * min(window, _LONGEST_WINDOW))
         padded = np.zeros(frames * 160, np.float32)
         padded[: len(samples)] = samples[: len(padded)] * (0.5 / max(float(np.abs(samples).max()), 0.005))
-        encoded = self._whisper.encode(self._whisper.feature_extractor(padded)[:, :frames])
+        return self._whisper.encode(self._whisper.feature_extractor(padded)[:, :frames])
+
+    def _decode(self, samples: Samples, vocabulary: str, window: float, beam: int) -> tuple[list[Transcript], float]:
+        tokenizer, seconds = self._tokenizer, len(samples) / RATE
+        encoded = self.encode(samples, window)
         bias = tokenizer.encode(vocabulary)[-_MOST_PROMPT_TOKENS:]
         prompt = [*([tokenizer.sot_prev, *bias] if bias else []), *tokenizer.sot_sequence]
         most = min(220, round(seconds * _TOKENS_PER_SECOND) + 8)
@@ -93,6 +97,11 @@ class WhisperRecognizer:
             elif words and (token - self._tokenizer.timestamp_begin) * 0.02 > seconds - 0.55:
                 break
         return Transcript(self._tokenizer.decode(words).replace("\ufffd", "").strip(), score, len(ids) + 1)
+
+
+def tight_window(samples: Samples) -> float:
+    """The window that an adapter is trained for: half a second or a little more beyond the clip."""
+    return max(2.5, math.ceil(2 * len(samples) / RATE + 1) / 2)
 
 
 def _is_invented(text: str, vocabulary: str) -> bool:
