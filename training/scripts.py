@@ -8,7 +8,7 @@ from typing import NamedTuple
 from voice_agent.agent.arguments import Code, Integer
 from voice_agent.agent.examples import AMEND, APPROVE, REJECT, SEQUENCE, Example
 from voice_agent.agent.pack import Toolbox
-from voice_agent.japanese.phrase import read
+from voice_agent.japanese.phrase import read, to_kana
 from voice_agent.japanese.speakable import speakable
 from voice_agent.routing.analysis import Analyzer
 from voice_agent.routing.augment import swapped_names
@@ -49,7 +49,9 @@ def lines(toolbox: Toolbox, rng: random.Random) -> Iterator[Line]:
         if name in ("number", SEQUENCE):
             text = re.sub(r"(?<![A-Z0-9.-])[0-9]{2,4}(?![0-9A-Z.])", lambda found: _like(found[0], rng), text)
         written = text.strip("。!? ").replace("?", "、")
-        yield Line(speakable(text) if _CODE.search(text) and rng.random() < 0.5 else _say_digits(text, rng), written)
+        spoken = speakable(text) if _CODE.search(text) and rng.random() < 0.5 else _say_digits(text, rng)
+        # Read from kana, the synthesizer puts accents and pauses in odd places, as people do.
+        yield Line(to_kana(spoken) if rng.random() < 0.12 else spoken, written)
 
 
 def _pool(example: Example, toolbox: Toolbox) -> str:

@@ -1,6 +1,7 @@
 """Puts the parts together from the settings. Each model loads at first use, once."""
 
-from collections.abc import Sequence
+import zlib
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,16 +11,17 @@ from voice_agent.agent.examples import Example, read_examples
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Router
 from voice_agent.errors import UserError
+from voice_agent.models.cache import ready_model, whisper_source
 from voice_agent.routing.encoder import SentenceEncoder
-from voice_agent.routing.fitted import fitted_router
+from voice_agent.routing.fitted import GENERAL_EXAMPLES, fitted_router
 from voice_agent.settings import Settings
 from voice_agent.store.database import Database
 from voice_agent.store.log import TurnLog
 
 if TYPE_CHECKING:
     from voice_agent.pipeline import Output, Pipeline
-    from voice_agent.speech.recognizer import Recognizer
     from voice_agent.speech.synthesizer import Synthesizer
+    from voice_agent.speech.transcript import Recognizer
 
 
 class Assistant:
@@ -27,11 +29,18 @@ class Assistant:
         if settings.router == "llm":
             raise UserError("--router llm needs an LLM endpoint, which this version cannot use. Use local or auto.")
         self.settings = settings
+        self._toolboxes: dict[str, Toolbox] = {}
         self._routers: dict[str, Router] = {}
+        self.cases_file = settings.data / "cases.jsonl"
 
-    @cached_property
+    @property
     def toolbox(self) -> Toolbox:
-        return Toolbox.load(self.settings.pack)
+        return self.load(self.settings.pack)
+
+    def load(self, packs: str) -> Toolbox:
+        if packs not in self._toolboxes:
+            self._toolboxes[packs] = Toolbox.load(packs)
+        return self._toolboxes[packs]
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
@@ -42,6 +51,13 @@ class Assistant:
         from voice_agent.speech.recognizer import WhisperRecognizer
 
         return WhisperRecognizer(self.settings.whisper, self.settings.cache, self.settings.threads)
+
+    @cached_property
+    def recognizer_identity(self) -> str:
+        """Changes whenever the same audio might be heard differently."""
+        weights = ready_model(whisper_source(self.settings.whisper), self.settings.cache) / "model.bin"
+        code = zlib.crc32((Path(__file__).parent / "speech" / "recognizer.py").read_bytes())
+        return f"{weights.resolve()} {weights.stat().st_mtime_ns} {code}"
 
     @cached_property
     def synthesizer(self) -> "Synthesizer":
@@ -56,6 +72,14 @@ class Assistant:
 
     def taught_file(self, pack: str) -> Path:
         return self.settings.data / "examples" / f"{pack}.txt"
+
+    def sources(self, toolbox: Toolbox) -> Iterator[Path]:
+        """The files that decide how the packs behave."""
+        for name, pack in toolbox.packs.items():
+            modules = {Path(tool.function.__code__.co_filename).parent for tool in pack.tools.values()}
+            files = [file for folder in modules for file in folder.glob("*.*")]
+            yield from filter(Path.is_file, [*files, *pack.example_files(), self.taught_file(name)])
+        yield from GENERAL_EXAMPLES
 
     def fit_router(self, toolbox: Toolbox, extra: Sequence[Example] = ()) -> Router:
         """From the packs' examples, the ones that this user has taught, and `extra`."""
@@ -77,11 +101,18 @@ class Assistant:
         workplace = Workplace(database, log, settings.data, settings.clock, settings.packs)
         return Conversation(self.toolbox, self.router(self.toolbox), workplace)
 
-    def pipeline(self, conversation: Conversation, output: "Output | None" = None) -> "Pipeline":
+    def pipeline(
+        self,
+        conversation: Conversation,
+        output: "Output | None" = None,
+        *,
+        recognizer: "Recognizer | None" = None,
+        synthesizer: "Synthesizer | None" = None,
+    ) -> "Pipeline":
         from voice_agent.audio.vad import SileroVad, WebRtcVad
         from voice_agent.pipeline import Hearing, Pipeline
 
         settings = self.settings
         vad = SileroVad() if settings.vad == "silero" else WebRtcVad()
-        hearing = Hearing(vad, self.recognizer, settings.wake_word, settings.keep_audio)
-        return Pipeline(conversation, hearing, self.synthesizer, output)
+        hearing = Hearing(vad, recognizer or self.recognizer, settings.wake_word, settings.keep_audio)
+        return Pipeline(conversation, hearing, synthesizer or self.synthesizer, output)

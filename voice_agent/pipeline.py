@@ -9,18 +9,16 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Protocol
 
-import numpy as np
-
 from voice_agent.agent.conversation import Conversation, UnsavedTurn
 from voice_agent.agent.examples import HESITATE, STOP
 from voice_agent.agent.turn import Decision, Turn
 from voice_agent.attention import WakeWord, interrupts, is_echo
 from voice_agent.audio import FRAME, RATE, Samples, silence
-from voice_agent.audio.endpointer import FRAME_SECONDS, PAUSE_FRAMES, Clip, Endpointer
+from voice_agent.audio.endpointer import FRAME_SECONDS, PAUSE_FRAMES, Clip, Endpointer, Framer
 from voice_agent.audio.files import encode
 from voice_agent.audio.vad import Vad
-from voice_agent.speech.recognizer import Recognizer
 from voice_agent.speech.synthesizer import Synthesizer
+from voice_agent.speech.transcript import Recognizer
 from voice_agent.understanding import Understander, Understanding
 
 # Seconds of silence that end a turn.
@@ -30,6 +28,7 @@ AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
 LONGEST_UTTERANCE = 25.0
 _LONGEST_SPECULATION = 10.0
+_SPECULATION_INTERVAL = 0.4
 _CAUGHT_UP = 0.1
 _SPEECH_AFTER_ECHO = RATE // 4
 
@@ -59,7 +58,8 @@ class Pipeline:
         self._wake_word = WakeWord(hearing.wake_word)
         self._understand = Understander(conversation, hearing.recognizer, self._wake_word)
         self._endpointer = Endpointer(hearing.vad)
-        self._unframed = silence(0)
+        self._framer = Framer()
+        self._live, self._speculated_at = False, -_SPECULATION_INTERVAL
         self._understanding: Understanding | None = None
         self._origin = float("inf")  # the wall-clock time of the stream's first sample
         self.last_clip: Clip | None = None
@@ -92,11 +92,10 @@ class Pipeline:
 
     def feed(self, samples: Samples, captured_at: float | None = None, over_reply: bool = False) -> Iterator[Turn]:
         """With no `captured_at`, timings are those that a microphone would have given: only idle time is skipped."""
-        self._unframed = np.concatenate([self._unframed, samples])
+        self._live = captured_at is not None
         if captured_at is not None:
-            self._origin = captured_at - self._endpointer.seconds - len(self._unframed) / RATE
-        while len(self._unframed) >= FRAME:
-            frame, self._unframed = self._unframed[:FRAME], self._unframed[FRAME:]
+            self._origin = captured_at - self._endpointer.seconds - (len(self._framer.rest) + len(samples)) / RATE
+        for frame in self._framer.cut(samples):
             self._endpointer.push(frame, over_reply)
             if captured_at is None:
                 self._origin = min(self._origin, time.perf_counter() - self._endpointer.seconds)
@@ -116,9 +115,11 @@ class Pipeline:
         quiet = ears.silent_frames * FRAME_SECONDS
         if self._understanding is None:
             # Starting at the first pause hides recognition behind the wait, but must not put the queue behind.
-            has_time = ears.length < _LONGEST_SPECULATION and self._since(ears.seconds) < _CAUGHT_UP
-            if not (has_time or endless or quiet >= AFTER_A_COMMAND):
+            has_time = ears.length < _LONGEST_SPECULATION and ears.seconds > self._speculated_at + _SPECULATION_INTERVAL
+            behind = self._live and self._since(ears.seconds) > _CAUGHT_UP
+            if (behind or not has_time) and not endless and quiet < AFTER_A_COMMAND:
                 return None
+            self._speculated_at = ears.seconds
             self._understanding = self._interpret(ears.clip())
         if not endless and quiet < _patience(self._understanding):
             return None

@@ -54,17 +54,36 @@ class Settings(BaseSettings):
 def load_settings(flags: dict[str, Any], file: Path | None = None) -> Settings:
     named = file or os.environ.get("VOICE_AGENT_CONFIG")
     path = Path(named) if named else DEFAULT_FILE
-    try:
-        from_file = tomllib.loads(path.read_text(encoding="utf-8-sig")) if named or path.exists() else {}
-    except (OSError, ValueError) as error:
-        raise UserError(f"Cannot read the settings file {path}: {error}") from error
+    from_file = _read(path) if named or path.exists() else {}
     try:
         return Settings(**(from_file | EnvSettingsSource(Settings)() | flags))
     except ValidationError as error:
-        first = error.errors()[0]
-        name = str(first["loc"][0])
-        cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-        origin = f" in {path}" if name in from_file and name not in flags else ""
-        raise UserError(f"Bad setting {name} = {first['input']!r}{origin}: {cause}.") from error
+        raise _bad(error, dict.fromkeys(from_file.keys() - flags.keys(), f" in {path}")) from error
     except ValueError as error:
         raise UserError(f"Bad setting in the environment: {error}") from error
+
+
+def varied(settings: Settings, changes: list[str]) -> Settings:
+    """Each change is name=value, or a settings file."""
+    values = dict(settings)
+    for change in changes:
+        name, equals, value = change.partition("=")
+        values |= {name.replace("-", "_"): value} if equals else _read(Path(change))
+    try:
+        return Settings(**values)
+    except ValidationError as error:
+        raise _bad(error, {}) from error
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot read the settings file {path}: {error}") from error
+
+
+def _bad(error: ValidationError, origins: dict[str, str]) -> UserError:
+    first = error.errors()[0]
+    name = ".".join(map(str, first["loc"]))
+    cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
+    return UserError(f"Bad setting {name}{origins.get(str(first['loc'][0]), '')}: {cause}.")

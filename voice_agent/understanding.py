@@ -7,7 +7,7 @@ from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
 from voice_agent.agent.turn import Decision, Question
 from voice_agent.attention import WakeWord
 from voice_agent.audio import Samples
-from voice_agent.speech.recognizer import Recognizer, Transcript
+from voice_agent.speech.transcript import Recognizer, Transcript
 
 
 @dataclass(frozen=True)

@@ -48,9 +48,11 @@ class Pack:
 
         return declare
 
+    def example_files(self) -> list[Path]:
+        return sorted(self.example_folder.glob("*.txt")) if self.example_folder else []
+
     def examples(self) -> list[Example]:
-        files = sorted(self.example_folder.glob("*.txt")) if self.example_folder else []
-        return [*self.declared_examples, *(example for file in files for example in read_examples(file))]
+        return [*self.declared_examples, *(example for file in self.example_files() for example in read_examples(file))]
 
 
 class Toolbox:

@@ -20,6 +20,12 @@ class Call(BaseModel):
     status: Status = "done"
 
 
+def describe_calls(calls: Sequence[Any]) -> str:
+    """For people to read. Anything with a `tool` and `arguments` will do."""
+    described = (f"{c.tool}({', '.join(f'{name}={value}' for name, value in c.arguments.items())})" for c in calls)
+    return ", ".join(described) or "no call"
+
+
 class Turn(BaseModel):
     heard: str
     outcome: Outcome
@@ -27,6 +33,7 @@ class Turn(BaseModel):
     calls: list[Call] = []
     timings_ms: dict[str, int] = Field(default_factory=lambda: dict.fromkeys((*STAGES, "response"), 0))
     confidence: float = 1.0
+    tokens: int = 0  # used by an LLM
 
     def time(self, **seconds: float) -> None:
         """Sets stages' timings, and keeps `response` their sum."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voice_agent.audio import FRAME, RATE, Samples, decibels
+from voice_agent.audio import FRAME, RATE, Samples, decibels, silence
 from voice_agent.audio.vad import Vad
 
 FRAME_SECONDS = FRAME / RATE
@@ -22,6 +22,19 @@ class Clip:
     samples: Samples
     ends_at: float  # the last sample of speech, in seconds since the stream began
     over_reply: int  # how many of its first samples the assistant was speaking over
+
+
+class Framer:
+    """Cuts blocks of any length into the VAD's frames."""
+
+    def __init__(self) -> None:
+        self.rest = silence(0)
+
+    def cut(self, samples: Samples) -> list[Samples]:
+        samples = np.concatenate([self.rest, samples])
+        whole = len(samples) // FRAME * FRAME
+        self.rest = samples[whole:]
+        return list(samples[:whole].reshape(-1, FRAME))
 
 
 class Endpointer:
@@ -46,7 +59,8 @@ class Endpointer:
         self.seconds += FRAME_SECONDS
         if self._vad.probability(frame) >= (_CONTINUES if self._frames and not self.silent_frames else _STARTS):
             if self.silent_frames > _LONGEST_GAP_FRAMES or not self._frames:
-                self._frames += list(self._pre_roll)[-(self.silent_frames - _LONGEST_GAP_FRAMES) if self._frames else 0 :]
+                dropped = self.silent_frames - _LONGEST_GAP_FRAMES if self._frames else _PRE_ROLL_FRAMES
+                self._frames += list(self._pre_roll)[-dropped:]
             self._frames.append(frame)
             self._voiced, self.silent_frames = self._voiced + 1, 0
             level = decibels(frame)

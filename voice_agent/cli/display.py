@@ -5,7 +5,7 @@ import re
 from rich.console import Console
 from rich.text import Text
 
-from voice_agent.agent.turn import Call, Turn
+from voice_agent.agent.turn import Turn, describe_calls
 
 out = Console(highlight=False, markup=False, emoji=False, soft_wrap=True)
 err = Console(highlight=False, markup=False, emoji=False, stderr=True)
@@ -17,10 +17,6 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", text)
 
 
-def describe(call: Call) -> str:
-    return printable(f"{call.tool}({', '.join(f'{name}={value}' for name, value in call.arguments.items())})")
-
-
 def show(turn: Turn, as_json: bool) -> None:
     if as_json:
         print(turn.model_dump_json())
@@ -28,7 +24,8 @@ def show(turn: Turn, as_json: bool) -> None:
     out.print(Text(f"> {printable(turn.heard)}", "dim" if turn.outcome == "ignored" else "bold"))
     if turn.reply:
         out.print(Text(f"  {printable(turn.reply)}", _COLOURS.get(turn.outcome, "")))
-    details = [turn.outcome, *map(describe, turn.calls), f"{turn.timings_ms['response']} ms"]
+    calls = [printable(describe_calls([call])) for call in turn.calls]
+    details = [turn.outcome, *calls, f"{turn.timings_ms['response']} ms"]
     out.print(Text(f"  {' · '.join(details)}", "dim"))
 
 

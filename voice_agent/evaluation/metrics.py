@@ -7,11 +7,24 @@ import unicodedata
 
 from rapidfuzz.distance import Levenshtein
 
+from voice_agent.japanese.numbers import find_numbers
+from voice_agent.japanese.phrase import read
 
-def character_errors(reference: str, heard: str) -> tuple[int, int]:
-    """Edits, and the reference's length. Width, case, spaces and punctuation do not count."""
+
+def character_errors(reference: str, heard: str, *, by_sound: bool = False) -> tuple[int, int]:
+    """Edits, and the reference's length. Width, case, spaces and punctuation do not count; `by_sound`, nor kanji."""
+    if by_sound:
+        reference, heard = _sound(reference), _sound(heard)
     said, got = (re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", text)).lower() for text in (reference, heard))
     return Levenshtein.distance(said, got), len(said)
+
+
+def _sound(text: str) -> str:
+    phrase = read(text)
+    sound = phrase.sound
+    for number in reversed(find_numbers(phrase)):
+        sound = f"{sound[: number.start]}{number.value}{sound[number.end :]}" if number.certain else sound
+    return sound
 
 
 def wilson_interval(passed: int, total: int) -> tuple[float, float]:

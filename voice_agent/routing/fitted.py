@@ -10,6 +10,7 @@ import numpy as np
 
 from voice_agent.agent.examples import Example, read_examples
 from voice_agent.agent.pack import Toolbox
+from voice_agent.japanese.phrase import sound_of
 from voice_agent.models.cache import building
 from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.linear import Floats
@@ -17,17 +18,23 @@ from voice_agent.routing.local import LocalRouter
 from voice_agent.routing.model import RouterModel
 
 _HERE = Path(__file__).parent
-_ROUTERS_KEPT = 12
+GENERAL_EXAMPLES = sorted((_HERE / "examples").glob("*.txt"))
+_ROUTERS_KEPT = 20
+_LESSON_WEIGHT = 6  # one taught example must be heard among thousands
 
 
 def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[Example]:
-    """The general examples, the packs' own with their tools' descriptions, and `extra`."""
-    general = [example for file in sorted((_HERE / "examples").glob("*.txt")) for example in read_examples(file)]
+    """The general examples, the packs' own with their tools' descriptions, and `extra`, which overrules."""
+    general = [example for file in GENERAL_EXAMPLES for example in read_examples(file)]
     own = [Example(tool.description, tool.name) for tool in toolbox.tools.values()]
     own += [example for pack in toolbox.packs.values() for example in pack.examples()]
     for example in (*own, *extra):
         toolbox.check_example(example)
-    return [*general, *own, *extra]
+    if not extra:
+        return [*general, *own]
+    lessons = {(sound_of(example.plain), example.after): example for example in extra}
+    kept = [example for example in (*general, *own) if (sound_of(example.plain), example.after) not in lessons]
+    return kept + list(lessons.values()) * _LESSON_WEIGHT
 
 
 def fitted_router(toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()) -> LocalRouter:

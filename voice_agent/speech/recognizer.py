@@ -2,10 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 from faster_whisper import WhisperModel
@@ -14,6 +12,7 @@ from faster_whisper.tokenizer import Tokenizer
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
 from voice_agent.models.cache import ready_model, whisper_source
+from voice_agent.speech.transcript import Transcript
 
 _SHORTEST_WINDOW, _CAREFUL_WINDOW, _LONGEST_WINDOW = 5.0, 8.0, 30.0  # seconds; under 5, Whisper starts to loop
 _TAIL = 1.0  # of silence after the speech, without which it does not stop
@@ -21,24 +20,6 @@ _TOKENS_PER_SECOND = 10
 _MOST_PROMPT_TOKENS = 100
 _LOOP = re.compile(r"(\D.{1,30}?)\1{3,}|(\D)\2{9,}|(.{8,40}?)\3{2,}")
 _BEAM = 5
-
-
-@dataclass(frozen=True)
-class Transcript:
-    text: str
-    log_probability: float  # of the whole text
-    tokens: int
-
-    @property
-    def confidence(self) -> float:
-        """The mean probability of a token."""
-        return math.exp(self.log_probability / max(1, self.tokens))
-
-
-class Recognizer(Protocol):
-    def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> Sequence[Transcript]:
-        """Nothing for a clip with no words. A `careful` pass is slower, and gives several readings, best first."""
-        ...
 
 
 class WhisperRecognizer:

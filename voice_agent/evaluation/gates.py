@@ -1,0 +1,68 @@
+"""What a run must reach: thresholds, and a baseline's passes."""
+
+import tomllib
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Annotated, NamedTuple, TypeVar
+
+from pydantic import BaseModel, Field, ValidationError
+
+from voice_agent.errors import UserError
+from voice_agent.evaluation.summary import Summary
+
+Fraction = Annotated[float, Field(ge=0, le=1)]
+M = TypeVar("M", bound=BaseModel)
+
+
+class Thresholds(BaseModel, extra="forbid"):
+    min_accuracy: Fraction = 0
+    max_false_activations: Fraction = 1
+    max_wrong_values: Fraction = 1
+    tags: dict[str, Fraction] = {}
+    packs: dict[str, Fraction] = {}
+
+    @classmethod
+    def read(cls, path: Path) -> "Thresholds":
+        return _read(cls, path, "thresholds")
+
+    def missed(self, summary: Summary) -> Iterator[str]:
+        """A tag or pack with no case in the run is not judged."""
+        floors = [("accuracy", summary.accuracy, self.min_accuracy)]
+        for group, limits in (("tag", self.tags), ("pack", self.packs)):
+            shares = summary.by[group]
+            floors += [(f"{group} {name}", shares[name], least) for name, least in limits.items() if name in shares]
+        yield from (f"{name} is {share}, under {least:.1%}" for name, share, least in floors if share.rate < least)
+        for name, most in (("false_activations", self.max_false_activations), ("wrong_values", self.max_wrong_values)):
+            if summary.rates[name].rate > most:
+                yield f"{name.replace('_', ' ')} are {summary.rates[name]}, over {most:.1%}"
+
+
+class Baseline(BaseModel):
+    """Whether each case passed. A JSON report will do as one."""
+
+    cases: dict[str, bool]
+
+    @classmethod
+    def read(cls, path: Path) -> "Baseline":
+        return _read(cls, path, "baseline")
+
+
+class Changes(NamedTuple):
+    lost: list[str]
+    won: list[str]
+
+
+def changes(before: Mapping[str, bool], after: Mapping[str, bool]) -> Changes:
+    changed = [name for name, passed in after.items() if before.get(name, passed) != passed]
+    return Changes([name for name in changed if before[name]], [name for name in changed if after[name]])
+
+
+def _read(model: type[M], path: Path, what: str) -> M:
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        return model.model_validate_json(text) if model is Baseline else model.model_validate(tomllib.loads(text))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"Bad {what} in {path}: {'.'.join(map(str, first['loc']))} {first['msg']}.") from error
+    except (OSError, ValueError) as error:
+        raise UserError(f"Cannot read the {what} {path}: {error}.") from error

@@ -1,0 +1,76 @@
+"""Compares a turn with what its case expects."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+from voice_agent.agent.arguments import Choice, Code
+from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.turn import STAGES, Call, Turn
+from voice_agent.evaluation.cases import Case, Expected
+from voice_agent.japanese.codes import plain_code
+
+Stage = Literal["vad", "recognition", "tool", "arguments"]
+_ONLY_WHEN_COMPLETE = {"record"}  # a value that was asked about has not been stored
+
+
+class Result(BaseModel):
+    case: Case
+    turn: Turn
+    blame: Stage | None = None  # None for a pass
+    wrong_value: bool = False
+    unstable: bool = False  # repeats disagreed
+    timed: bool = True  # False when a cached transcript made the timings meaningless
+
+    @property
+    def passed(self) -> bool:
+        return self.blame is None
+
+
+def made_calls(turn: Turn) -> list[Call]:
+    return [call for call in turn.calls if not (call.status == "incomplete" and call.tool in _ONLY_WHEN_COMPLETE)]
+
+
+def mismatch(case: Case, turn: Turn, toolbox: Toolbox) -> Stage | None:
+    calls = made_calls(turn)
+    wanted = [expected.tool for expected in case.expect]
+    if [call.tool for call in calls] != wanted:
+        return "arguments" if [call.tool for call in turn.calls] == wanted else "tool"
+    return None if all(_agrees(*pair, toolbox) for pair in zip(case.expect, calls, strict=True)) else "arguments"
+
+
+def stores_wrong_value(case: Case, turn: Turn, toolbox: Toolbox) -> bool:
+    """A change that carries a number or text went through, and no expected call agrees with it."""
+    for call in turn.calls:
+        tool = toolbox.tools.get(call.tool)
+        if tool is None or call.status != "done" or tool.effects.read_only:
+            continue
+        carries_value = any(not isinstance(tool.kinds[name], Choice) for name in call.arguments)
+        if carries_value and not any(_agrees(expected, call, toolbox) for expected in case.expect):
+            return True
+    return False
+
+
+def _agrees(expected: Expected, call: Call, toolbox: Toolbox) -> bool:
+    def same(name: str, wanted: Any) -> bool:
+        got = call.arguments.get(name)
+        if isinstance(got, str) and isinstance(toolbox.tools[call.tool].kind(name, call.arguments), Code):
+            return plain_code(got) == plain_code(str(wanted))
+        return bool(got == wanted) and isinstance(got, bool) == isinstance(wanted, bool)
+
+    return expected.tool == call.tool and all(same(*item) for item in expected.arguments.items())
+
+
+def as_one_turn(turns: Sequence[Turn]) -> Turn:
+    """All the calls of a clip's turns, with the outcome and timings of the last that was answered."""
+    if not turns:
+        return Turn(heard="", outcome="ignored", timings_ms=dict.fromkeys((*STAGES, "response"), 0))
+    last = next((turn for turn in reversed(turns) if turn.outcome != "ignored"), turns[-1])
+    joined = {
+        "heard": " ".join(turn.heard for turn in turns),
+        "reply": "".join(turn.reply for turn in turns),
+        "calls": [call for turn in turns for call in turn.calls],
+        "tokens": sum(turn.tokens for turn in turns),
+    }
+    return last.model_copy(update=joined)
