@@ -30,7 +30,7 @@ def main() -> None:
     whisper = WhisperRecognizer("small", Settings().cache, threads=1)
     rng = np.random.default_rng(options.seed)
     recent: list[Samples] = []
-    script = lines(Toolbox.load(options.pack), random.Random(options.seed))
+    script = lines(Toolbox.load(options.pack, Settings().data), random.Random(options.seed))
     for index, line in enumerate(islice(script, options.count)):
         if rng.random() < 0.025:  # noise alone has an empty transcript
             clip, text = acoustics.noise(int(rng.uniform(0.6, 2.5) * RATE), rng, recent), ""

@@ -2,13 +2,14 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from voice_agent.agent.conversation import Conversation, Workplace
+from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.workplace import Workplace
 from voice_agent.agent.examples import Example, read_examples
-from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.pack import Pack, Toolbox
 from voice_agent.agent.turn import Router
 from voice_agent.errors import UserError
 from voice_agent.models.cache import ready_model, whisper_source
@@ -19,6 +20,7 @@ from voice_agent.store.database import Database
 from voice_agent.store.log import TurnLog
 
 if TYPE_CHECKING:
+    from voice_agent.llm.client import Client
     from voice_agent.pipeline import Output, Pipeline
     from voice_agent.speech.synthesizer import Synthesizer
     from voice_agent.speech.transcript import Recognizer
@@ -26,8 +28,8 @@ if TYPE_CHECKING:
 
 class Assistant:
     def __init__(self, settings: Settings) -> None:
-        if settings.router == "llm":
-            raise UserError("--router llm needs an LLM endpoint, which this version cannot use. Use local or auto.")
+        if (settings.router == "llm" or settings.llm_url) and not (settings.llm_url and settings.llm_model):
+            raise UserError("An LLM needs both --llm-url and --llm-model. See docs/llm.md.")
         self.settings = settings
         self._toolboxes: dict[str, Toolbox] = {}
         self._routers: dict[str, Router] = {}
@@ -39,8 +41,20 @@ class Assistant:
 
     def load(self, packs: str) -> Toolbox:
         if packs not in self._toolboxes:
-            self._toolboxes[packs] = Toolbox.load(packs)
+            self._toolboxes[packs] = Toolbox.load(packs, self.settings.data, self._outside_packs)
         return self._toolboxes[packs]
+
+    @cached_property
+    def _outside_packs(self) -> list[Pack]:
+        from voice_agent.mcp_pack import mcp_pack
+
+        return [mcp_pack(name, server) for name, server in self.settings.mcp.items()]
+
+    @cached_property
+    def _llm(self) -> "Client":
+        from voice_agent.llm.client import Client
+
+        return Client(self.settings)
 
     @cached_property
     def encoder(self) -> SentenceEncoder:
@@ -76,7 +90,7 @@ class Assistant:
     def sources(self, toolbox: Toolbox) -> Iterator[Path]:
         """The files that decide how the packs behave."""
         for name, pack in toolbox.packs.items():
-            modules = {Path(tool.function.__code__.co_filename).parent for tool in pack.tools.values()}
+            modules = {Path(tool.function.__code__.co_filename).parent for tool in pack.tools.values() if not tool.outside_schema}
             files = [file for folder in modules for file in folder.glob("*.*")]
             yield from filter(Path.is_file, [*files, *pack.example_files(), self.taught_file(name)])
         yield from GENERAL_EXAMPLES
@@ -89,16 +103,25 @@ class Assistant:
 
     def router(self, toolbox: Toolbox) -> Router:
         if toolbox.name not in self._routers:
-            self._routers[toolbox.name] = self.fit_router(toolbox)
+            router = self.fit_router(toolbox)
+            if self.settings.llm_url and self.settings.router != "local":
+                from voice_agent.llm.router import Cascade
+
+                router = Cascade(toolbox, router, self._llm, always=self.settings.router == "llm")
+            self._routers[toolbox.name] = router
         return self._routers[toolbox.name]
 
-    def conversation(self) -> Conversation:
-        """On the user's data."""
+    def workplace(self) -> Workplace:
+        """The user's data, on a connection of its own."""
         settings = self.settings
         database = Database(settings.data)
         log = TurnLog(database, settings.log_days)
         log.expire()
-        workplace = Workplace(database, log, settings.data, settings.clock, settings.packs)
+        look = partial(self._llm.look, settings.llm_vision_model) if settings.llm_url and settings.llm_vision_model else None
+        return Workplace(database, log, settings.data, settings.clock, settings.packs, settings.tool_timeout, look)
+
+    def conversation(self) -> Conversation:
+        workplace = self.workplace()
         return Conversation(self.toolbox, self.router(self.toolbox), workplace)
 
     def pipeline(

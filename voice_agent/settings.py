@@ -8,13 +8,22 @@ from typing import Any, Literal
 from zoneinfo import ZoneInfo
 
 import platformdirs
-from pydantic import Field, ValidationError, field_validator
+from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
 from voice_agent.errors import UserError
+from voice_agent.text import read_text
 
 APP = "voice-agent"
 DEFAULT_FILE = platformdirs.user_config_path(APP, appauthor=False) / "config.toml"
+
+
+class McpServer(BaseModel, extra="forbid"):
+    command: str
+    args: list[str] = []
+    env: dict[str, str] = Field({}, repr=False)
+    trusted: bool = False
+    examples: dict[str, list[str]] = {}  # by tool, for the on-device router
 
 
 class Settings(BaseSettings):
@@ -25,7 +34,16 @@ class Settings(BaseSettings):
     cache: Path = platformdirs.user_cache_path(APP, appauthor=False)
     now: datetime | None = None
     timezone: ZoneInfo = ZoneInfo("Asia/Tokyo")
-    router: Literal["local", "llm", "auto"] = "local"
+    router: Literal["local", "llm", "auto"] = "auto"  # with no endpoint, auto is local
+    llm_url: str | None = Field(None, pattern=r"^https?://\S+$")
+    llm_model: str | None = None
+    llm_vision_model: str | None = None
+    llm_key: SecretStr | None = None
+    llm_timeout: float = Field(8, gt=0, le=600)
+    llm_daily_calls: int = Field(500, ge=0)
+    llm_daily_tokens: int = Field(1_000_000, ge=0)
+    mcp: dict[str, McpServer] = {}
+    tool_timeout: float = Field(10, gt=0, le=600)
     whisper: str = "small"
     vad: Literal["silero", "webrtc"] = "silero"
     tts: Literal["openjtalk", "pyttsx3"] = "openjtalk"
@@ -77,8 +95,8 @@ def varied(settings: Settings, changes: list[str]) -> Settings:
 
 def _read(path: Path) -> dict[str, Any]:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except (OSError, ValueError) as error:
+        return tomllib.loads(read_text(path))
+    except ValueError as error:
         raise UserError(f"Cannot read the settings file {path}: {error}") from error
 
 

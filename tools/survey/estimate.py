@@ -1,58 +1,119 @@
 """The estimate: whole yen throughout, with tax rounded down once."""
 
-from collections.abc import Mapping
+import datetime
+from typing import Any
 
 from pydantic import BaseModel
 
-from .catalog import CATALOG, CATEGORIES, Product
+from ..catalog import CATEGORIES, Product
+from ..catalog.product import MIDDLE_GRADE, OTHER
+from .sheet import Rates
 from .visit import Visit
 
-MIDDLE_GRADE = 3
 STARTING_CATEGORIES = ("unit_bath", "vanity", "toilet")
-SELLING_PERCENT = {"unit_bath": 55, "vanity": 60, "toilet": 65, "water_heater": 45}  # of the list price
-LABOUR_YEN = {"unit_bath": 280_000, "vanity": 35_000, "toilet": 40_000, "water_heater": 45_000}
-OVERHEAD_PERCENT = 10
-TAX_PERCENT = 10
+_WHOLE = 10_000  # a rate is in hundredths of a percent
 
 
 class Line(BaseModel, frozen=True):
-    """Holds its own prices, so that a stored estimate does not move with the catalogue."""
+    """Holds its own product and prices, so that a stored estimate does not move with the catalogue."""
 
-    model: str
-    name: str
-    grade: int
+    product: Product
     goods: int
+    cost: int  # never spoken, and never on a screen
     labour: int
+    disposal: int
+    from_sample: bool
 
     @classmethod
-    def of(cls, product: Product) -> "Line":
-        goods = (product.list_price or 0) * SELLING_PERCENT[product.category] // 100
-        labour = LABOUR_YEN[product.category]
-        return cls(model=product.model, name=product.name, grade=product.grade, goods=goods, labour=labour)
+    def of(cls, product: Product, visit: Visit) -> "Line":
+        rates, price = visit.sheet.estimate, product.list_price or 0
+        work = rates.work[product.category]
+        rate = product.rate or 100 * work.purchase_percent
+        return cls(
+            product=product,
+            goods=price * min(_WHOLE, rate + 100 * rates.margin_points) // _WHOLE,
+            cost=price * rate // _WHOLE,
+            labour=work.labour,
+            disposal=work.disposal,
+            from_sample=visit.catalog.is_sample,
+        )
+
+    @property
+    def key(self) -> str:
+        """An estimate has one of each fixture, and any number of other things."""
+        return self.product.model if self.product.category == OTHER else self.product.category
+
+    @property
+    def label(self) -> str:
+        return "その他" if self.product.category == OTHER else CATEGORIES.name(self.product.category)
+
+    @property
+    def amount(self) -> int:
+        return self.goods + self.labour + self.disposal
 
 
-Lines = dict[str, Line]  # by category
+class Estimate(BaseModel, frozen=True):
+    lines: dict[str, Line]
+    overhead_percent: int
+    tax_percent: int
+    date: datetime.date
+
+    @classmethod
+    def blank(cls, rates: Rates, date: datetime.date) -> "Estimate":
+        return cls(lines={}, overhead_percent=rates.overhead_percent, tax_percent=rates.tax_percent, date=date)
+
+    def having(self, *lines: Line, without: str = "") -> "Estimate":
+        order = [option.value for option in CATEGORIES.options]
+        kept = {key: line for key, line in self.lines.items() if key != without} | {line.key: line for line in lines}
+        ordered = sorted(kept, key=lambda key: order.index(key) if key in order else len(order))
+        return self.model_copy(update={"lines": {key: kept[key] for key in ordered}})
+
+    @property
+    def subtotal(self) -> int:
+        return sum(line.amount for line in self.lines.values())
+
+    @property
+    def overhead(self) -> int:
+        return self.subtotal * self.overhead_percent // 100
+
+    @property
+    def tax(self) -> int:
+        return (self.subtotal + self.overhead) * self.tax_percent // 100
+
+    @property
+    def total(self) -> int:
+        return self.subtotal + self.overhead + self.tax
+
+    @property
+    def is_sample(self) -> bool:
+        return any(line.from_sample for line in self.lines.values())
+
+    def for_the_homeowner(self) -> dict[str, Any]:
+        lines = [
+            {"key": key, "label": line.label, "amount": line.amount}
+            | line.product.model_dump(include={"name", "model", "list_price"})
+            | line.model_dump(include={"goods", "labour", "disposal"})
+            for key, line in self.lines.items()
+        ]
+        sums = ("subtotal", "overhead", "overhead_percent", "tax", "tax_percent", "total", "is_sample")
+        return {"lines": lines, "date": self.date.isoformat(), **{name: getattr(self, name) for name in sums}}
 
 
-def total(lines: Mapping[str, Line]) -> int:
-    """With overheads and tax."""
-    direct = sum(line.goods + line.labour for line in lines.values())
-    taxable = direct + direct * OVERHEAD_PERCENT // 100
-    return taxable + taxable * TAX_PERCENT // 100
+def load(visit: Visit) -> Estimate:
+    """Until it is first changed, a middle-grade bath, vanity and toilet."""
+    if stored := visit.get("estimate"):
+        return Estimate.model_validate(stored)
+    shelves = (visit.catalog.on_sale(category) for category in STARTING_CATEGORIES)
+    usual = [min(shelf, key=lambda p: (abs(p.grade - MIDDLE_GRADE), p.oddness)) for shelf in shelves if shelf]
+    blank = Estimate.blank(visit.sheet.estimate, datetime.date.fromisoformat(visit.about["date"]))
+    return blank.having(*(Line.of(product, visit) for product in usual))
 
 
-def graded(category: str, grade: int) -> Line | None:
-    product = CATALOG.of_grade(category, grade)
-    return Line.of(product) if product else None
+def save(visit: Visit, estimate: Estimate) -> None:
+    visit.put("earlier_estimate", load(visit).model_dump(mode="json"))
+    visit.put("estimate", estimate.model_copy(update={"date": visit.context.now.date()}).model_dump(mode="json"))
 
 
-def load(visit: Visit) -> Lines:
-    stored = visit.get("estimate")
-    if stored is None:
-        return {category: line for category in STARTING_CATEGORIES if (line := graded(category, MIDDLE_GRADE))}
-    return {category: Line.model_validate(line) for category, line in stored.items()}
-
-
-def save(visit: Visit, lines: Lines) -> None:
-    order = [str(option.value) for option in CATEGORIES.options]
-    visit.put("estimate", {category: lines[category].model_dump() for category in order if category in lines})
+def freeze(visit: Visit) -> None:
+    """From now on its prices stand, whatever happens to the catalogue or the rates."""
+    visit.keep("estimate", load(visit).model_dump(mode="json"))

@@ -1,60 +1,124 @@
-"""The survey sheet: rooms and fields, read from sheet.toml."""
+"""The survey sheet and the estimate's rates: sheet.toml, under whatever the office has changed."""
 
 import tomllib
+from functools import cached_property
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError, model_validator
+from pydantic import Field as Limits
 
-from voice_agent.api import Choice, Code, Length, Option, Text
+from voice_agent.api import Choice, Code, Integer, Kind, Length, Month, Option, Text, UserError, read_text
+
+OFFICE_FILE = "survey.toml"
+Percent = Annotated[int, Limits(ge=0, le=100)]
+Money = Annotated[int, Limits(ge=0)]
+Key = Annotated[str, Limits(pattern=r"^[a-z][a-z0-9_]*$")]
+SomeNames = Annotated[list[str], Limits(min_length=1)]
 
 
-class Room(BaseModel):
-    names: list[str]
-    needs: list[str]
+class Room(BaseModel, extra="forbid"):
+    names: SomeNames
+    needs: list[str] = []
     ranges: dict[str, tuple[int, int]] = {}
     by_name_only: bool = False
 
 
-class Field(BaseModel):
-    names: list[str]
-    kind: Literal["length", "code", "text"] = "length"
-    range: tuple[int, int] = (0, 0)
-    choices: dict[str, list[str]] = {}
+class Field(BaseModel, extra="forbid"):
+    names: SomeNames
+    kind: Literal["length", "number", "size", "month", "code", "text"] = "length"
+    unit: str = ""
+    range: tuple[int, int] = (0, 10_000)
+    choices: dict[str, SomeNames] = {}
     room: str | None = None  # the only room that has it
 
     @property
     def appends(self) -> bool:
-        return self.kind != "length"
+        return self.kind in ("code", "text")
 
     @property
-    def takes(self) -> Choice | Code | Length | Text:
+    def takes(self) -> Kind:
         if self.choices:
             return Choice.of(self.choices, ask=f"{'、'.join(names[0] for names in self.choices.values())}、どちらですか？")
-        if self.kind == "length":
-            return Length(ask="{}は、何ミリですか？")
-        return Code(ask="{}を、読み上げてもらえますか？") if self.kind == "code" else Text(ask="{}の内容は？")
+        kinds = {
+            "length": Length(ask="{}は、何ミリですか？"),
+            "month": Month(ask="{}は、何年何月ですか？"),
+            "code": Code(ask="{}を、読み上げてもらえますか？"),
+            "text": Text(ask="{}の内容は？"),
+        }
+        return kinds.get(self.kind, Integer(ask="{}は、いくつですか？"))
 
     def spoken(self, value: int | str | list[str]) -> str:
         if isinstance(value, list):
             return "、".join(value)
-        return self.choices[str(value)][0] if self.choices else str(value)
+        if self.kind == "month":
+            year, _, month = str(value).partition("-")
+            return f"{year}年{f'{int(month)}月' if month else ''}"
+        return self.choices.get(str(value), [f"{value}{self.unit}"])[0]
 
 
-class Sheet(BaseModel):
-    rooms: dict[str, Room]
-    fields: dict[str, Field]
+class Work(BaseModel, extra="forbid"):
+    purchase_percent: Percent
+    labour: Money
+    disposal: Money
+
+
+class Rates(BaseModel, extra="forbid"):
+    company: str
+    margin_points: Percent
+    overhead_percent: Percent
+    tax_percent: Percent
+    valid_days: int = Limits(ge=1, le=365)
+    exclusions: list[str]
+    work: dict[str, Work]
+
+
+class Sheet(BaseModel, extra="forbid"):
+    rooms: dict[Key, Room]
+    fields: dict[Key, Field]
+    estimate: Rates
+
+    @model_validator(mode="after")
+    def _names_exist(self) -> Self:
+        named = {name for room in self.rooms.values() for name in (*room.needs, *room.ranges)}
+        homes = {field.room for field in self.fields.values() if field.room}
+        if unknown := (named - self.fields.keys()) | (homes - self.rooms.keys()):
+            raise ValueError(f"there is no field or room '{unknown.pop()}'")
+        return self
+
+    @cached_property
+    def room_choice(self) -> Choice:
+        return Choice.of({key: room.names for key, room in self.rooms.items()}, ask="どの部屋ですか？")
+
+    @cached_property
+    def field_choice(self) -> Choice:
+        return Choice([Option(key, f.names, f.takes) for key, f in self.fields.items()], ask="どの項目ですか？")
 
     @property
     def route(self) -> list[str]:
         """The rooms that "next" walks through."""
         return [key for key, room in self.rooms.items() if not room.by_name_only]
 
-    def range(self, room: str, field: str) -> range:
+    def is_plausible(self, room: str, field: str, value: int) -> bool:
         low, high = self.rooms[room].ranges.get(field, self.fields[field].range)
-        return range(low, high + 1)
+        # A size code is two sides in tenths of a metre, the shorter first.
+        return low <= value <= high and (self.fields[field].kind != "size" or value // 100 <= value % 100 <= high % 100)
 
 
-SHEET = Sheet.model_validate(tomllib.loads(Path(__file__).with_name("sheet.toml").read_text(encoding="utf-8")))
-ROOMS = Choice.of({key: room.names for key, room in SHEET.rooms.items()}, ask="どの部屋ですか？")
-FIELDS = Choice([Option(key, f.names, f.takes) for key, f in SHEET.fields.items()], ask="どの項目ですか？")
+def load_sheet(data: Path) -> Sheet:
+    office = data / OFFICE_FILE
+    sheet = tomllib.loads(Path(__file__).with_name("sheet.toml").read_text(encoding="utf-8"))
+    try:
+        changes = tomllib.loads(read_text(office)) if office.is_file() else {}
+        return Sheet.model_validate(_overlaid(sheet, changes))
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise UserError(f"{office}: {'.'.join(map(str, first['loc']))} {first['msg']}.") from error
+    except ValueError as error:
+        raise UserError(f"Cannot read {office}: {error}.") from error
+
+
+def _overlaid(base: Any, changes: Any) -> Any:
+    if not (isinstance(base, dict) and isinstance(changes, dict)):
+        return changes
+    return base | {key: _overlaid(base.get(key), value) for key, value in changes.items()}

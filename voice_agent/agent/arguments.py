@@ -3,18 +3,22 @@
 import enum
 import re
 import types
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 Value = int | float | str | bool
+LONGEST_TEXT = 2000
+# Of several dates or times. The target is where something goes: the 金曜 of 明日の会議を金曜に.
+Which = Literal["first", "last", "target"]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     ask: str = ""  # the question when the argument is missing
 
-    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
         """Why `value` is not allowed, beyond its Python type. `offered` holds the options now on screen."""
         return None
 
@@ -40,6 +44,64 @@ class Yen(Integer):
 
 
 @dataclass(frozen=True)
+class Minutes(Integer):
+    """A length of time, in minutes."""
+
+
+@dataclass(frozen=True)
+class Days(Integer):
+    """How many days the named period has, counted from its date: 7 for next week."""
+
+
+@dataclass(frozen=True)
+class Date(Kind):
+    """A date, as YYYY-MM-DD."""
+
+    which: Which = "last"
+    carries_over: bool = False  # when none is said, the day being talked about
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
+        return _format_problem(value, "%Y-%m-%d", "is not a real date as YYYY-MM-DD")
+
+
+@dataclass(frozen=True)
+class Time(Kind):
+    """A time of day, as HH:MM."""
+
+    which: Which = "last"
+    part: str = ""  # the argument that holds the part of the day: morning, afternoon or evening
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
+        return _format_problem(value, "%H:%M", "is not a time as HH:MM")
+
+
+@dataclass(frozen=True)
+class Month(Kind):
+    """A month as YYYY-MM, or a year as YYYY."""
+
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
+        return _format_problem(value, "%Y-%m" if "-" in str(value) else "%Y", "is not YYYY-MM or YYYY")
+
+
+def _format_problem(value: object, form: str, problem: str) -> str | None:
+    try:
+        parsed = datetime.strptime(str(value), form)
+    except ValueError:
+        return problem
+    return None if parsed.strftime(form) == value and parsed.year < 3000 else problem
+
+
+@dataclass(frozen=True)
+class Rows(Kind):
+    """A list of objects. `Screen.rows` says how they are heard and checked."""
+
+
+@dataclass(frozen=True)
+class Structured(Kind):
+    """Whatever the type allows. Only an LLM can fill it."""
+
+
+@dataclass(frozen=True)
 class Text(Kind):
     """Part of the utterance. Examples mark it with {braces}."""
 
@@ -53,7 +115,7 @@ class Utterance(Text):
 class Code(Kind):
     """A model number in upper-case ASCII."""
 
-    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
         return None if re.fullmatch("[A-Z0-9#-]{1,40}", str(value)) else "is not an upper-case ASCII model number"
 
 
@@ -81,7 +143,7 @@ class Choice(Kind):
         option = self.option(value)
         return option.names[0] if option and option.names else str(value)
 
-    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
         return None if self.option(value) else f"is not one of {[option.value for option in self.options]}"
 
 
@@ -89,7 +151,7 @@ class Choice(Kind):
 class Named(Kind):
     """One of the things that exist right now: `Screen.options` lists them under the argument's name."""
 
-    def problem(self, value: object, arguments: Mapping[str, Any], offered: Mapping[Value, object]) -> str | None:
+    def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
         return None if value in offered else "is not among the options that exist now"
 
 
@@ -109,14 +171,14 @@ def kind_of(annotation: Any) -> Kind | None:
         present = [part for part in parts if part is not type(None)]
         return kind_of(present[0]) if len(present) == 1 else None
     if origin is Literal:
-        return _self_named(parts)
+        return self_named(parts)
     if isinstance(annotation, type) and issubclass(annotation, enum.Enum):
-        return _self_named([member.value for member in annotation])
-    plain: dict[Any, Kind] = {int: Integer(), float: Real(), str: Text(), bool: _self_named([True, False])}
+        return self_named([member.value for member in annotation])
+    plain: dict[Any, Kind] = {int: Integer(), float: Real(), str: Text(), bool: self_named([True, False])}
     return plain.get(annotation) if isinstance(annotation, type) else None
 
 
-def _self_named(values: Sequence[Value]) -> Choice:
+def self_named(values: Sequence[Value]) -> Choice:
     return Choice([Option(value, () if str(value).isascii() else (str(value),)) for value in values])
 
 
@@ -126,4 +188,4 @@ def has_type(kind: Kind, value: object) -> bool:
         return type(value) is int
     if isinstance(kind, Real):
         return type(value) in (int, float)
-    return not isinstance(kind, Text | Code) or (type(value) is str and bool(value))
+    return not isinstance(kind, Text | Code) or (type(value) is str and 0 < len(value) <= LONGEST_TEXT)

@@ -8,11 +8,13 @@ from pathlib import Path
 
 from voice_agent.agent.arguments import Value
 from voice_agent.errors import UserError
+from voice_agent.text import read_text
 
 # Labels that are not tools.
 IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE = "ignore", "decline", "amend", "likewise", "sequence"
 APPROVE, REJECT, HESITATE = "approve", "reject", "hesitate"
 STOP, MUTE, UNMUTE, ATTEND = "stop", "mute", "unmute", "attend"
+UNFINISHED = "unfinished"  # never an example's label: the agent loop ran out of steps
 RESERVED_LABELS = (IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE, APPROVE, REJECT, HESITATE, STOP, MUTE, UNMUTE, ATTEND)
 
 EARLIER = "^"  # as an argument's value: whatever was being talked about
@@ -29,6 +31,7 @@ class Example:
     label: str = ""
     arguments: dict[str, Value] = field(default_factory=dict)
     after: str = ""
+    general: bool = False  # from the examples that every pack shares
 
     @property
     def plain(self) -> str:
@@ -64,10 +67,7 @@ def parse_arguments(words: list[str]) -> dict[str, Value]:
 
 def read_examples(path: Path) -> Iterator[Example]:
     """A [tool name=value] header labels the lines under it. # starts a comment."""
-    try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except (OSError, UnicodeError) as error:
-        raise UserError(f"Cannot read the examples in {path} as UTF-8: {error}") from error
+    lines = read_text(path).splitlines()
     label, after = "", ""
     arguments: dict[str, Value] = {}
     for number, line in enumerate(map(str.strip, lines), 1):

@@ -1,96 +1,113 @@
-"""Checks one call and runs it, all or nothing. Voice, approval and rehearsal all come through here."""
+"""Checks one call and runs it, all or nothing. Voice, touch, approval and rehearsal all come through here."""
 
 import sqlite3
 import traceback
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 
+from voice_agent.agent.arguments import Text
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Ask, Context, Impossible, Rejected, Reply, Screen, Tool
-from voice_agent.agent.turn import Call, Intent, Question, Status
+from voice_agent.agent.turn import Intent, Question, Result
+from voice_agent.deadline import within
 from voice_agent.store.database import Database
-from voice_agent.store.records import Change, Records
 
 SYSTEM_ERROR = "エラーが起きたため、できませんでした。"
-
-
-@dataclass(frozen=True)
-class Result:
-    intent: Intent
-    status: Status
-    reply: Reply
-    changes: Sequence[Change] = ()
-    question: Question | None = None
-    trace: str = field(default="", compare=False)
-
-    @property
-    def call(self) -> Call:
-        return Call(tool=self.intent.tool, arguments=dict(self.intent.arguments), status=self.status)
+NO_ANSWER = "応答がないため、中断しました。終わったかどうかは、わかりません。"
 
 
 class Executor:
-    def __init__(self, toolbox: Toolbox, database: Database, records: Records, context: Callable[[str], Context]):
-        self._toolbox, self._database, self._records = toolbox, database, records
-        self._context = context
+    def __init__(self, toolbox: Toolbox, database: Database, context: Callable[[str], Context], timeout: float) -> None:
+        self._toolbox, self._database, self._context, self._timeout = toolbox, database, context, timeout
 
     def screen(self) -> Screen:
         screens = [pack.screen(self._context(name)) for name, pack in self._toolbox.packs.items()]
-        options = {name: values for screen in screens for name, values in screen.options.items()}
-        return Screen("\n".join(screen.description for screen in screens), options)
+        return Screen(
+            "\n".join(screen.description for screen in screens),
+            {name: values for screen in screens for name, values in screen.options.items()},
+            {name: rules for screen in screens for name, rules in screen.rows.items()},
+            {name: directory for screen in screens for name, directory in screen.directories.items()},
+        )
 
-    def tool(self, intent: Intent) -> Tool:
+    def check(self, intent: Intent) -> None:
         """Raises `Rejected` unless the tool exists and the arguments pass the checks."""
         tool = self._toolbox.tools.get(intent.tool)
-        if tool is None:
-            raise Rejected("no such tool")
+        if tool is None or intent.malformed:
+            raise Rejected(intent.malformed or "no such tool", "その操作は、できません。")
         tool.check(intent.arguments, self.screen())
-        return tool
+
+    def needs_approval(self, intent: Intent) -> bool:
+        effects = self._toolbox.tools[intent.tool].effects
+        return effects.needs_approval or (intent.suspect and not effects.read_only)
 
     def run(self, intent: Intent, step: int, *, rehearsal: bool = False) -> Result:
         """In a rehearsal, which the caller rolls back, a tool whose effects would outlast that is not called."""
-        tool = self._toolbox.tools[intent.tool]
+        if intent.result:
+            return intent.result
         try:
-            arguments = tool.check(intent.arguments, self.screen())
+            self.check(intent)
+            tool = self._toolbox.tools[intent.tool]
             _require_arguments(tool, intent)
             if rehearsal and not tool.effects.undoable:
                 return Result(intent, "done", Reply(""))
-            with self._database.transaction(), self._records.watch() as changes:
-                if intent.replaces_last:
-                    self._records.undo(last_call_only=True)
-                context = replace(self._context(tool.pack), confirmed=intent.confirmed, rehearsal=rehearsal)
-                reply = tool.run(context, arguments)
-                if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
-                    raise _doubt(tool, intent)
-                if changes:
-                    self._records.journal(step, reply.change or tool.description, changes)
-            return Result(intent, "done", reply, changes)
+            return self._call(tool, intent, step, rehearsal)
         except Ask as ask:
-            question = Question(intent, ask.argument, ask.suggestion)
+            question = Question(intent, ask.argument, ask.suggestion, ask.detail)
             return Result(intent, "incomplete", Reply(str(ask)), question=question)
-        except Impossible as reason:
-            return Result(intent, "failed", Reply(str(reason)))
         except Rejected as reason:
-            return Result(intent, "failed", Reply("その内容は、いまは選べません。"), trace=str(reason))
+            return Result(intent, "failed", Reply(reason.told), error="parameter", trace=str(reason))
+        except Impossible as reason:
+            return Result(intent, "failed", Reply(str(reason)), error="business")
         except sqlite3.Error:
             raise
-        except Exception:
-            return Result(intent, "failed", Reply(SYSTEM_ERROR), trace=traceback.format_exc())
+        except Exception as error:
+            said = NO_ANSWER if isinstance(error, TimeoutError) else SYSTEM_ERROR
+            return Result(intent, "failed", Reply(said), error="system", trace=traceback.format_exc())
+
+    def _call(self, tool: Tool, intent: Intent, step: int, rehearsal: bool) -> Result:
+        context = replace(self._context(tool.pack), confirmed=intent.confirmed, rehearsal=rehearsal)
+        records = context.records
+        with self._database.transaction():
+            if intent.replaces_last:
+                records.undo(last_call_only=True)
+            try:
+                reply = within(self._timeout, lambda: tool.run(context, intent.arguments))
+            except TimeoutError:
+                records.revoke()  # or the tool could wake up and write into a later turn
+                raise
+            if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
+                raise _doubt(tool, intent)
+            if records.changes:
+                records.journal(step, reply.change or tool.description)
+        return Result(intent, "done", reply, records.changes)
 
     def rehearse(self, intents: Sequence[Intent]) -> list[Result]:
         """What the calls would do, one after another. Nothing is kept."""
+        if not intents:
+            return []
         with self._database.transaction(keep=False):
             return [self.run(intent, step=0, rehearsal=True) for intent in intents]
+
+    def try_after(self, earlier: Sequence[Intent], intent: Intent) -> Result:
+        """What the call gives once the earlier ones are done. Only a read-only tool is really run."""
+        tool = self._toolbox.tools.get(intent.tool)
+        with self._database.transaction(keep=False):
+            for done in earlier:
+                if not self.needs_approval(done):
+                    self.run(done, step=0, rehearsal=True)
+            return self.run(intent, step=0, rehearsal=not (tool and tool.effects.read_only))
 
 
 def _require_arguments(tool: Tool, intent: Intent) -> None:
     for name in tool.required:
         if name not in intent.arguments:
             kind = tool.kind(name, intent.arguments) or tool.kinds[name]
-            known = tool.spoken(intent.arguments)
+            known = tool.spoken({k: v for k, v in intent.arguments.items() if not isinstance(tool.kinds[k], Text)})
             raise Ask(kind.ask.format(known) or f"{tool.description}ですね。もう少し詳しく教えてください。", name)
     if intent.doubtful and not tool.effects.undoable:
         raise _doubt(tool, intent)
 
 
 def _doubt(tool: Tool, intent: Intent) -> Ask:
-    return Ask(f"{tool.spoken(intent.arguments)}、ですか？", intent.doubtful, intent.arguments[intent.doubtful])
+    said = tool.spoken(intent.arguments) or tool.description
+    return Ask(f"{said}、ですか？", intent.doubtful, intent.arguments[intent.doubtful])

@@ -4,15 +4,31 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from voice_agent.agent.arguments import Choice
-from voice_agent.agent.examples import EARLIER, RESERVED_LABELS, Example, read_examples
-from voice_agent.agent.tool import Context, Effects, Reply, Screen, Tool
+from voice_agent.agent.examples import DECLINE, EARLIER, IGNORE, RESERVED_LABELS, Example, read_examples
+from voice_agent.agent.tool import Context, Effects, Reach, Reply, Screen, Tool
 from voice_agent.errors import UserError
 
 ENTRY_POINT_GROUP = "voice_agent.packs"
 F = TypeVar("F", bound=Callable[..., Reply | str])
+
+
+@dataclass(frozen=True)
+class Web:
+    """A pack's part of the browser app."""
+
+    folder: Path  # index.html and what it loads; for a kiosk, staff.html too
+    view: Callable[[Context], dict[str, Any]]  # what the page draws
+    staff_view: Callable[[Context], dict[str, Any]] | None = None  # a pack that has one is a kiosk
+    staff_tools: Sequence[str] = ()  # only the staff page may call these
+    announce: Callable[[Context], Reply | None] | None = None  # polled: something to say unasked
+
+
+class Export(NamedTuple):
+    file_name: str
+    make: Callable[[Context, str], bytes]  # given which visit or owner, or "" for the current one
 
 
 @dataclass
@@ -23,6 +39,10 @@ class Pack:
     demo: Path | None = None  # a recording of a whole conversation
     refusal: str = "すみません、それはできません。"
     screen: Callable[[Context], Screen] = lambda context: Screen()
+    speech_adapter: Path | None = None  # see docs/speech.md
+    web: "Web | None" = None
+    exports: dict[str, Export] = field(default_factory=dict)  # by format
+    importer: Callable[[Context, Path, str], str] | None = None  # given a file and an owner; returns its report
     tools: dict[str, Tool] = field(default_factory=dict)
     declared_examples: list[Example] = field(default_factory=list)
 
@@ -32,11 +52,12 @@ class Pack:
         *,
         examples: Iterable[str | Example] = (),
         effects: Effects = Effects(),  # noqa: B008 (frozen)
+        reach: Reach = "any",
     ) -> Callable[[F], F]:
         """Declares a typed function as a tool. `description` is a short Japanese phrase."""
 
         def declare(function: F) -> F:
-            tool = Tool.declare(function, description, effects, self.name)
+            tool = Tool.declare(function, description, effects, self.name, reach)
             if tool.name in self.tools or tool.name in RESERVED_LABELS:
                 raise ValueError(f"The tool name '{tool.name}' is taken.")
             self.tools[tool.name] = tool
@@ -58,26 +79,33 @@ class Pack:
 class Toolbox:
     """The packs in use, as one set of tools."""
 
-    def __init__(self, packs: Sequence[Pack]) -> None:
+    def __init__(self, packs: Sequence[Pack], outside: Sequence[Pack] = ()) -> None:
+        """`outside` packs come from the settings, and so are no part of the name."""
+        self.name = ",".join(pack.name for pack in packs)
+        packs = [*packs, *outside]
         self.packs = {pack.name: pack for pack in packs}
-        self.name = ",".join(self.packs)
         self.vocabulary = "".join(pack.vocabulary for pack in packs)
         self.refusal = packs[0].refusal
         self.tools: dict[str, Tool] = {}
         for pack in packs:
-            if clash := self.tools.keys() & pack.tools.keys():
-                raise UserError(f"The packs {self.name} cannot be combined: each has {', '.join(sorted(clash))}.")
+            shared = self.tools.keys() & pack.tools.keys()
+            if clash := {name for name in shared if self.tools[name].function is not pack.tools[name].function}:
+                raise UserError(f"The packs {', '.join(self.packs)} cannot be combined: two have {', '.join(sorted(clash))}.")
             self.tools |= pack.tools
+        self.spoken_tools = {name: tool for name, tool in self.tools.items() if tool.reach != "touch"}
+        adapters = {pack.speech_adapter for pack in packs}
+        self.speech_adapter = adapters.pop() if len(adapters) == 1 else None
 
     @classmethod
-    def load(cls, names: str) -> "Toolbox":
-        """`names` is one installed pack's name, or several with commas."""
+    def load(cls, names: str, data: Path, outside: Sequence[Pack] = ()) -> "Toolbox":
+        """`names` is one installed pack's name, or several with commas. An entry point is a pack, or makes one."""
         installed = entry_points(group=ENTRY_POINT_GROUP)
         wanted = dict.fromkeys(name.strip() for name in names.split(","))
         if unknown := wanted.keys() - installed.names:
             known = ", ".join(sorted(installed.names))
             raise UserError(f"No pack is called '{unknown.pop()}'. Installed packs: {known}.")
-        return cls([installed[name].load() for name in wanted])
+        entries = [installed[name].load() for name in wanted]
+        return cls([entry if isinstance(entry, Pack) else entry(data) for entry in entries], outside)
 
     def demo(self) -> Path:
         recording = next((pack.demo for pack in self.packs.values() if pack.demo), None)
@@ -89,9 +117,10 @@ class Toolbox:
         if example.label in RESERVED_LABELS:
             return
         where = f"The example 「{example.text}」"
-        tool = self.tools.get(example.label)
+        tool = self.spoken_tools.get(example.label)
         if tool is None:
-            raise UserError(f"{where} names the unknown tool '{example.label}'. Tools: {', '.join(self.tools)}.")
+            known = ", ".join([*self.spoken_tools, IGNORE, DECLINE])
+            raise UserError(f"{where} names the unknown tool '{example.label}'. Tools: {known}.")
         for name, value in example.arguments.items():
             if name not in tool.kinds:
                 raise UserError(f"{where}: {tool.name} has no argument '{name}'. It has: {', '.join(tool.kinds)}.")

@@ -1,16 +1,20 @@
 """A tool: one typed function, what it may change, and what it gets and gives."""
 
 import inspect
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, get_type_hints
+from typing import Any, Literal, Protocol, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from voice_agent.agent.arguments import Choice, Kind, Value, ValueOf, has_type, kind_of
+from voice_agent.agent.arguments import Choice, Date, Kind, Rows, Time, Value, ValueOf, has_type, kind_of
 from voice_agent.store.records import Records
+
+# Who may call a tool: any router; only the on-device one, so that its words stay here; or only a tap.
+Reach = Literal["any", "device", "touch"]
+_LONGEST_ECHO = 30
 
 
 @dataclass(frozen=True)
@@ -21,7 +25,7 @@ class Effects:
     destructive: bool = True
     idempotent: bool = False
     open_world: bool = True
-    undoable: bool = False  # every change goes through `Context.records`, so it can be rehearsed and undone
+    undoable: bool = False  # it can be rehearsed: it changes only `Context.records`, or heeds `Context.rehearsal`
 
     @property
     def needs_approval(self) -> bool:
@@ -30,6 +34,20 @@ class Effects:
 
 READ_ONLY = Effects(read_only=True, destructive=False, idempotent=True, open_world=False)
 UNDOABLE = Effects(destructive=False, open_world=False, undoable=True)
+PROPOSED = Effects(open_world=False, undoable=True)  # rehearsed, read out, and done only once approved
+
+
+class Directory(Protocol):
+    """The values of a `Named` argument, when there are too many to list."""
+
+    def __contains__(self, value: object) -> bool: ...
+    def find(self, text: str) -> Value | None: ...
+
+
+@dataclass(frozen=True)
+class RowRules:
+    hear: Callable[[str, str, list[Any]], list[Any]]  # on the device: from the words, `Ask.detail` and the rows so far
+    problem: Callable[[Any, Any], str | None]  # why one row cannot stand among them all, in Japanese
 
 
 @dataclass(frozen=True)
@@ -38,6 +56,11 @@ class Screen:
 
     description: str = ""
     options: Mapping[str, Mapping[Value, Sequence[str]]] = field(default_factory=dict)
+    rows: Mapping[str, RowRules] = field(default_factory=dict)  # for each `Rows` argument
+    directories: Mapping[str, Directory] = field(default_factory=dict)
+
+    def offered(self, argument: str) -> Container[object]:
+        return self.directories.get(argument) or self.options.get(argument, {})
 
 
 @dataclass(frozen=True)
@@ -46,6 +69,14 @@ class Reply:
     proposal: str = ""  # read out before approval, in place of the tool's description
     change: str = ""  # names the change when it is undone
     focus: Mapping[str, Any] = field(default_factory=dict)  # what "that" means from now on, by argument name
+    data: str = ""  # a fuller result, for an LLM's next step
+    untrusted: bool = False  # it holds text that the person did not write
+    card: Mapping[str, Any] = field(default_factory=dict)  # how a page shows the proposal
+    ends_conversation: bool = False  # everything said so far is forgotten
+    unanswered: bool = False  # the log notes it, so that someone can fill the gap
+    repeats: bool = False  # it says the last reply again, so a question in that still stands
+    slower: bool = False  # from now on
+    louder: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,14 +91,17 @@ class Context:
     confirmed: bool = False  # the person has vouched for these values, however unusual
     rehearsal: bool = False  # changes to `records` will be rolled back, so leave everything else alone
     settings: Mapping[str, Any] = field(default_factory=dict)  # the settings file's [packs.NAME] table
+    look: Callable[[bytes, str], str] | None = None  # asks the configured vision model about a JPEG
+    camera: Callable[[], bytes | None] | None = None  # a JPEG from the browser, when there is one
+    proposal: Mapping[str, Any] = field(default_factory=dict)  # the `Reply.card` that awaits approval
 
 
 class Ask(Exception):
     """An argument is missing or implausible. A "yes" to the question accepts `suggestion`."""
 
-    def __init__(self, question: str, argument: str, suggestion: Value | None = None) -> None:
+    def __init__(self, question: str, argument: str, suggestion: Any = None, detail: str = "") -> None:
         super().__init__(question)
-        self.argument, self.suggestion = argument, suggestion
+        self.argument, self.suggestion, self.detail = argument, suggestion, detail
 
 
 class Impossible(Exception):
@@ -75,7 +109,11 @@ class Impossible(Exception):
 
 
 class Rejected(Exception):
-    """A call that the checks threw out."""
+    """A call that the checks threw out: the reason for the model, what the person is told, and what could stand."""
+
+    def __init__(self, reason: str, told: str = "", rest: Mapping[str, Any] | None = None) -> None:
+        super().__init__(reason)
+        self.told, self.rest = told or "内容を正しく受け取れなかったため、できませんでした。", rest
 
 
 @dataclass(frozen=True)
@@ -89,9 +127,13 @@ class Tool:
     model: type[BaseModel]
     wants_context: bool
     pack: str
+    reach: Reach = "any"
+    outside_schema: Mapping[str, Any] | None = None  # a server's own JSON Schema, which then stands in for `model`
 
     @classmethod
-    def declare(cls, function: Callable[..., Reply | str], description: str, effects: Effects, pack: str) -> "Tool":
+    def declare(
+        cls, function: Callable[..., Reply | str], description: str, effects: Effects, pack: str, reach: Reach
+    ) -> "Tool":
         name = function.__name__
         hints = get_type_hints(function, include_extras=True)
         parameters = list(inspect.signature(function).parameters.values())
@@ -111,7 +153,7 @@ class Tool:
             fields[parameter.name] = (hints[parameter.name], None)
         required = [p.name for p in parameters[wants_context:] if p.default is p.empty]
         model = create_model(name, __config__=ConfigDict(extra="forbid", protected_namespaces=()), **fields)
-        return cls(name, description, effects, function, kinds, required, model, wants_context, pack)
+        return cls(name, description, effects, function, kinds, required, model, wants_context, pack, reach)
 
     def kind(self, argument: str, arguments: Mapping[str, Any]) -> Kind | None:
         """The argument's kind, given the others. None while the choice that decides it is missing."""
@@ -122,18 +164,31 @@ class Tool:
         option = chooser.option(arguments.get(kind.argument)) if isinstance(chooser, Choice) else None
         return option.takes if option else None
 
-    def check(self, arguments: Mapping[str, Any], screen: Screen) -> dict[str, Any]:
-        """The arguments as the function takes them. A missing one is no fault: it is asked for."""
-        try:
-            validated = self.model.model_validate(dict(arguments))
-        except ValidationError as error:
-            raise Rejected("; ".join(f"{e['loc'][0]}: {e['msg']}" for e in error.errors())) from error
+    def check(self, arguments: Mapping[str, Any], screen: Screen) -> None:
+        """Raises `Rejected`. A missing argument is no fault: it is asked for."""
+        self._validated(arguments)
         for name, value in arguments.items():
             if kind := self.kind(name, arguments):
                 if not has_type(kind, value):
                     raise Rejected(f"{name}: {value!r} is not a valid {type(kind).__name__}")
-                if problem := kind.problem(value, arguments, screen.options.get(name, {})):
-                    raise Rejected(f"{name}: {value!r} {problem}")
+                if problem := kind.problem(value, arguments, screen.offered(name)):
+                    told = "そういう日時は、ありません。" if isinstance(kind, Date | Time) else "選べる中に、ありません。"
+                    raise Rejected(f"{name}: {value!r} {problem}", f"{str(value)[:_LONGEST_ECHO]}、{told}")
+            if isinstance(kind, Rows) and (rules := screen.rows.get(name)):
+                problems = [rules.problem(row, value) for row in value]
+                if told := "".join(filter(None, problems)):
+                    sound = [row for row, problem in zip(value, problems, strict=True) if not problem]
+                    raise Rejected(f"{name}: {told}", told, {**arguments, name: sound} if sound else None)
+
+    def _validated(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments as the function takes them."""
+        if self.outside_schema:
+            _check_schema(self.outside_schema, arguments)
+            return dict(arguments)
+        try:
+            validated = self.model.model_validate(dict(arguments))
+        except ValidationError as error:
+            raise Rejected("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from error
         return {name: getattr(validated, name) for name in arguments}
 
     def spoken(self, arguments: Mapping[str, Any]) -> str:
@@ -142,5 +197,16 @@ class Tool:
         return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in kinds)
 
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:
-        reply = self.function(context, **arguments) if self.wants_context else self.function(**arguments)
+        typed = self._validated(arguments)
+        reply = self.function(context, **typed) if self.wants_context else self.function(**typed)
         return reply if isinstance(reply, Reply) else Reply(str(reply))
+
+
+def _check_schema(schema: Mapping[str, Any], arguments: Mapping[str, Any]) -> None:
+    from jsonschema import Draft202012Validator
+    from referencing import Registry
+
+    # An empty registry, or a `$ref` in a server's schema could make this process fetch a URL.
+    lenient = {**schema, "required": [], "additionalProperties": False}
+    for error in Draft202012Validator(lenient, registry=Registry()).iter_errors(dict(arguments)):
+        raise Rejected(f"{error.json_path}: {error.message}")

@@ -7,7 +7,8 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field
 
-from voice_agent.agent.tool import Screen
+from voice_agent.agent.tool import Reply, Screen
+from voice_agent.store.records import Change
 
 Outcome = Literal["done", "proposed", "asked", "declined", "ignored", "failed"]
 Status = Literal["done", "proposed", "incomplete", "failed"]
@@ -50,6 +51,9 @@ class Intent:
     doubtful: str = ""  # an argument that must be confirmed before use
     confirmed: bool = False  # the person has vouched for the values
     replaces_last: bool = False  # a correction: the previous call is taken back first
+    malformed: str = ""  # why a model's call could not even be read
+    suspect: bool = field(default=False, compare=False)  # made after reading untrusted text, so it needs approval
+    result: "Result | None" = field(default=None, compare=False)  # known already, so the tool is not called again
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,23 @@ class Question:
     intent: Intent
     argument: str
     suggestion: Any = None
+    detail: str = ""
+
+
+@dataclass(frozen=True)
+class Result:
+    intent: Intent
+    status: Status
+    reply: Reply
+    changes: Sequence[Change] = ()
+    question: Question | None = None
+    # A parameter error is retried quietly, a business error leads to alternatives, and a system error stops.
+    error: Literal["parameter", "business", "system"] | None = None
+    trace: str = ""
+
+    @property
+    def call(self) -> Call:
+        return Call(tool=self.intent.tool, arguments=dict(self.intent.arguments), status=self.status)
 
 
 @dataclass(frozen=True)
@@ -68,6 +89,8 @@ class Request:
     focus: Mapping[str, Any] = field(default_factory=dict)
     question: Question | None = None
     awaits_approval: bool = False
+    final: bool = False  # the speech is over; until then, nothing may leave the device
+    steps: Sequence[Sequence[Result]] = ()  # what the router's earlier calls for this utterance gave
 
 
 @dataclass(frozen=True)
@@ -77,6 +100,11 @@ class Decision:
     label: str = ""
     answer: Literal["approve", "reject"] | None = None  # set by the on-device router alone
     confidence: float = 1.0
+    provisional: bool = False  # ask again once the speech is over, and expect a wait
+    wants_results: bool = False  # ask again with these calls' results
+    touched: bool = False  # it came from the screen
+    tokens: int = 0
+    notes: Sequence[str] = ()  # for the log
 
 
 class Router(Protocol):

@@ -3,7 +3,8 @@
 from argparse import Namespace
 from contextlib import ExitStack, closing
 
-from voice_agent.agent.conversation import Conversation, Workplace
+from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.workplace import Workplace
 from voice_agent.assistant import Assistant
 from voice_agent.audio.devices import Speaker
 from voice_agent.audio.files import WavOutput, stream_audio

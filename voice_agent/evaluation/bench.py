@@ -10,7 +10,8 @@ from faster_whisper import WhisperModel
 from rich.console import Console
 from rich.progress import track
 
-from voice_agent.agent.conversation import Conversation, Workplace
+from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.workplace import Workplace
 from voice_agent.agent.turn import STAGES, Turn
 from voice_agent.assistant import Assistant
 from voice_agent.audio import Samples

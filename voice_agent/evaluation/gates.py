@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from voice_agent.errors import UserError
 from voice_agent.evaluation.summary import Summary
+from voice_agent.text import read_text
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 M = TypeVar("M", bound=BaseModel)
@@ -59,10 +60,10 @@ def changes(before: Mapping[str, bool], after: Mapping[str, bool]) -> Changes:
 
 def _read(model: type[M], path: Path, what: str) -> M:
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_text(path, 200 * 10**6)
         return model.model_validate_json(text) if model is Baseline else model.model_validate(tomllib.loads(text))
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"Bad {what} in {path}: {'.'.join(map(str, first['loc']))} {first['msg']}.") from error
-    except (OSError, ValueError) as error:
+    except ValueError as error:
         raise UserError(f"Cannot read the {what} {path}: {error}.") from error

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from voice_agent.agent.examples import AMEND, APPROVE, DECLINE, EARLIER, IGNORE, LIKEWISE, REJECT, Example, read_examples
+from voice_agent.agent.examples import AMEND, APPROVE, DECLINE, EARLIER, IGNORE, LIKEWISE, REJECT, Example
 from voice_agent.agent.pack import Toolbox
 from voice_agent.assistant import Assistant
 from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Case, Expected, Selection, check_cases, read_cases
 from voice_agent.japanese.phrase import sound_of
+from voice_agent.text import read_text
 
 _PROBES = 200
 
@@ -23,11 +24,12 @@ def check_lesson(example: Example, toolbox: Toolbox) -> None:
 
 def save_lesson(example: Example, file: Path) -> None:
     """Appends: of two lessons with the same words, the later stands."""
-    earlier = list(read_examples(file)) if file.is_file() else []
+    earlier = read_text(file).rstrip() + "\n\n" if file.is_file() else ""
+    draft = file.with_suffix(".new")
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
-        with file.open("a", encoding="utf-8") as lessons:
-            lessons.write("\n" * bool(earlier) + f"{example.header}\n{example.text.strip()}\n")
+        draft.write_text(f"{earlier}{example.header}\n{example.text.strip()}\n", encoding="utf-8", newline="\n")
+        draft.replace(file)
     except OSError as error:
         raise UserError(f"Cannot write {file}: {error.strerror}.") from error
 

@@ -40,7 +40,9 @@ def find_code(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> str | N
             runs[-1] += str(whole[position].value)
             position = whole[position].end
         elif piece and _is_spelling(phrase, sound, piece, runs[-1]):
-            runs[-1] += _PIECES.get(piece[0], piece[0])
+            # Between letters and written digits or a の, it is the letter: ジーキューの1639.
+            is_q = piece[0] == "きゅう" and runs[-1].isalpha() and re.match("の|、?[0-9]", sound[piece.end() :])
+            runs[-1] += "Q" if is_q else _PIECES.get(piece[0], piece[0])
             position = piece.end()
         elif runs[-1] and (joiner := _JOINER.match(sound, position)):
             position = joiner.end()

@@ -1,6 +1,6 @@
 """Finds known names in a phrase by their sound."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -31,8 +31,8 @@ class Names(Generic[T]):
             if sound
         ]
 
-    def find(self, phrase: Phrase) -> list[Mention[T]]:
-        """Mentions in order. Where two overlap, the one that explains more of the phrase stays."""
+    def find(self, phrase: Phrase, known: Sequence[tuple[int, int]] = ()) -> list[Mention[T]]:
+        """Mentions in order. Where two overlap, the one that explains more stays. `known` spans were heard right."""
         loose = unvoiced(phrase.sound)
         found: list[tuple[float, Mention[T]]] = []
         for name, sound, loose_sound, value in self._entries:
@@ -40,7 +40,10 @@ class Names(Generic[T]):
             found += [(len(sound), Mention(value, start, end, True)) for start, end in spans]
             if not spans and _SHORTEST_INEXACT <= len(sound) <= len(loose) + 1:
                 near = fuzz.partial_ratio_alignment(loose_sound, loose, score_cutoff=_LEAST_SIMILARITY)
-                if near:
+                if near and all(
+                    end <= near.dest_start or near.dest_end <= start or phrase.sound[start:end] in sound
+                    for start, end in known
+                ):
                     explained = len(sound) * (near.score / 100) ** 4 - 1
                     found.append((explained, Mention(value, near.dest_start, near.dest_end, False)))
         kept: list[Mention[T]] = []

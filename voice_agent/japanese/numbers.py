@@ -48,10 +48,11 @@ _LONE_WORDS = {"し": 4, "しい": 4, "く": 9, "くう": 9, "とお": 10, "ま�
 _WORDS = "|".join(sorted([*DIGIT_WORDS, *_POWER_WORDS], key=len, reverse=True))
 _TOKEN = re.compile(
     r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+|\.|てん"
-    rf"|に(?=い(?!{_WORDS}|{PAUSE}|$))|(?!せんち)(?:{_WORDS})"  # the に of にいれて, and not the せん of せんち
+    rf"|に(?=い(?!{_WORDS}|てん|{PAUSE}|$))|(?!せんち)(?:{_WORDS})"  # the に of にいれて, and not the せん of せんち
 )
 _UNIT = re.compile("みり|せんち|めえとる|めえたあ|えん|ぷん|ふん|じかん")
 _CLOSES_A_NUMBER = re.compile(rf"$|{PAUSE}|{_UNIT.pattern}|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|ある")
+_NOT_NUMERALS = re.compile("よさん|たくさん|おくさん|みなさん|けえさん|せえさん")  # their さん would join a number
 _MAX_TOKENS = 16
 
 
@@ -81,7 +82,7 @@ class _Token(NamedTuple):
 
 def find_numbers(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> list[Number]:
     """Every number in the phrase. `masked` spans are known words, such as せんめんだい."""
-    sound = phrase.sound
+    sound = _NOT_NUMERALS.sub(lambda word: PAUSE * len(word[0]), phrase.sound)
     for start, end in masked:
         sound = sound[:start] + PAUSE * (end - start) + sound[end:]
     numbers = []

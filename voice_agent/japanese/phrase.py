@@ -66,6 +66,8 @@ def unvoiced(sound: str) -> str:
 
 
 def _readings(text: str) -> tuple[str, list[int]]:
+    if not _KANJI.search(text):
+        return hiragana(text), list(range(len(text)))
     kana: list[str] = []
     offsets: list[int] = []
     for word in _dictionary().tokenizer(sudachipy.SplitMode.A, fields={"surface", "reading_form"}).tokenize(text):

@@ -2,6 +2,7 @@
 
 import shutil
 import sys
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,21 +21,22 @@ def whisper_source(name: str) -> str:
     return name if "/" in name or Path(name).is_dir() else f"openai/whisper-{name}"
 
 
-def cached_folder(source: str, cache: Path) -> Path:
+def cached_folder(source: str, cache: Path, adapter: Path | None = None) -> Path:
     """Where the ready model is, or will be."""
     if (Path(source) / "model.bin").is_file():
         return Path(source)
     name = Path(source).resolve().as_posix() if Path(source).is_dir() else source
+    name += f"+{zlib.crc32(adapter.read_bytes()):08x}" if adapter else ""
     return cache / "models" / name.strip("/").replace("/", "--").replace(":", "")
 
 
-def ready_model(source: str, cache: Path) -> Path:
+def ready_model(source: str, cache: Path, adapter: Path | None = None) -> Path:
     """The folder of the CTranslate2 form of `source`, a hub name or a folder."""
-    target = cached_folder(source, cache)
+    target = cached_folder(source, cache, adapter)
     if not target.is_dir():
         with building(target) as scratch:
             if scratch:
-                _prepare(source, scratch)
+                _prepare(source, scratch, adapter)
     return target
 
 
@@ -56,7 +58,7 @@ def building(target: Path) -> Iterator[Path | None]:
         raise UserError(f"Cannot build {target}: {error}. --cache chooses another folder.") from error
 
 
-def _prepare(source: str, target: Path) -> None:
+def _prepare(source: str, target: Path, adapter: Path | None) -> None:
     from voice_agent.models.convert import convert
 
     folder = Path(source) if Path(source).is_dir() else _download(source)
@@ -64,7 +66,7 @@ def _prepare(source: str, target: Path) -> None:
         shutil.copytree(folder, target, dirs_exist_ok=True)
     elif (folder / "model.safetensors").is_file():
         print(f"Converting {source} to int8…", file=sys.stderr)
-        convert(folder, target)
+        convert(folder, target, adapter)
     else:
         raise UserError(f"{source} has neither model.safetensors nor a CTranslate2 model.bin.")
 

@@ -17,13 +17,17 @@ from voice_agent.errors import UserError
 class _Weights:
     """Reads one tensor at a time and quantizes it at once, so the float model is never in memory whole."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, adapter: Path | None) -> None:
         self._path = folder / "model.safetensors"
+        self._adapter = dict(np.load(adapter)) if adapter else {}
 
     def __getitem__(self, name: str) -> Any:
         # Opened anew each time: pages of a file that stays mapped count towards the process's memory.
         with safe_open(self._path, framework="np") as file:
-            return file.get_tensor(name).astype(np.float32, copy=False)
+            weight = file.get_tensor(name).astype(np.float32, copy=False)
+        if f"{name}.up" in self._adapter:
+            weight += np.matmul(self._adapter[f"{name}.up"], self._adapter[f"{name}.down"], dtype=np.float32)
+        return weight
 
     def rows(self, name: str, indices: list[int]) -> Any:
         with safe_open(self._path, framework="np") as file:
@@ -50,13 +54,13 @@ class _Weights:
         spec.gamma, spec.beta = self[f"{name}.weight"], self[f"{name}.bias"]
 
 
-def convert(source: Path, target: Path) -> None:
-    """Writes the int8 CTranslate2 form of a Whisper or BERT checkpoint into the folder `target`."""
+def convert(source: Path, target: Path, adapter: Path | None = None) -> None:
+    """Writes the int8 CTranslate2 form of a Whisper or BERT checkpoint, with a low-rank `adapter` merged in."""
     config = json.loads((source / "config.json").read_bytes())
     build = {"whisper": _whisper, "bert": _bert}.get(config.get("model_type"))
     if build is None:
         raise UserError(f"{source} holds a {config.get('model_type')} model, not Whisper.")
-    spec = build(source, target, config, _Weights(source))
+    spec = build(source, target, config, _Weights(source, adapter))
     tokenizer = Tokenizer.from_file(str(target / "tokenizer.json"))
     size = spec.get_vocabulary_size()
     # The empty token must survive: CTranslate2 tells a multilingual Whisper by it.

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from datetime import datetime
 from zlib import crc32
 
-from voice_agent.agent.arguments import Choice, Value
+from voice_agent.agent.arguments import Choice, Date, Time, Value
 from voice_agent.agent.pack import Toolbox
+from voice_agent.japanese.dates import find_moments
 from voice_agent.japanese.names import Mention, Names
 from voice_agent.japanese.numbers import Number, find_numbers
 from voice_agent.japanese.phrase import PAUSE, Phrase
 
-NUMBER = "#"
+NUMBER, DATE, TIME, DURATION = "#", "\uf8fd", "\uf8fe", "\uf8ff"
+_SOME_DAY = datetime(2024, 1, 1)  # only where dates are matters here, not which they are
 _SMALL = ("ぜろ", "いち", "に", "さん", "よん", "ご", "ろく", "なな", "はち", "きゅう")
 _PRIVATE_USE = 0xE000
 
@@ -26,9 +29,14 @@ class Analysis:
     starts: list[int]  # for each symbol of `shape`, and its end, the position in the phrase's sound
 
 
+def is_slot(symbol: str) -> bool:
+    """Whether a symbol of a shape stands for a number, a moment or a name."""
+    return symbol == NUMBER or _PRIVATE_USE <= ord(symbol) <= ord(DURATION)
+
+
 def choices(toolbox: Toolbox) -> Iterator[tuple[str, Choice]]:
     """Each fixed set of options, keyed by its argument's name or by the option that takes it."""
-    for tool in toolbox.tools.values():
+    for tool in toolbox.spoken_tools.values():
         for name, kind in tool.kinds.items():
             if isinstance(kind, Choice):
                 yield name, kind
@@ -41,17 +49,36 @@ class Analyzer:
         for key, choice in choices(toolbox):
             names.setdefault(key, []).extend((name, o.value) for o in choice.options for name in o.names)
         self._names = {key: Names(entries) for key, entries in sorted(names.items()) if entries}
+        kinds = [kind for tool in toolbox.spoken_tools.values() for kind in tool.kinds.values()]
+        self._has_moments = any(isinstance(kind, Date | Time) for kind in kinds)
+
+    def _mentions(self, phrase: Phrase) -> dict[str, list[Mention[Value]]]:
+        """A name said exactly is not also a near miss of another, as 洗面所の幅 would be of 洗面台の幅."""
+        mentions = {key: names.find(phrase) for key, names in self._names.items()}
+        exact = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 4]
+        for key, found in mentions.items():
+            if exact and not all(mention.exact for mention in found):
+                mentions[key] = self._names[key].find(phrase, exact)
+        return {key: found for key, found in mentions.items() if found}
+
+    def _moments(self, phrase: Phrase) -> dict[tuple[int, int], str]:
+        if not self._has_moments:
+            return {}
+        moments = find_moments(phrase, _SOME_DAY, _SOME_DAY.date())
+        spans = {(found.start, found.end): DATE for found in moments.dates}
+        spans |= {(found.start, found.end): DURATION for found in moments.minutes}
+        return spans | {(found.start, found.end): TIME for found in moments.times}
 
     def __call__(self, phrase: Phrase) -> Analysis:
-        mentions = {key: found for key, names in self._names.items() if (found := names.find(phrase))}
+        mentions, moments = self._mentions(phrase), self._moments(phrase)
         spans: dict[tuple[int, int], str] = {}
         for key, found in mentions.items():
             for mention in found:
                 spans[mention.start, mention.end] = spans.get((mention.start, mention.end), "") + key
         masked = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 2]
-        numbers = find_numbers(phrase, masked)
-        number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain}
-        name_symbols = {span: chr(_PRIVATE_USE + crc32(keys.encode()) % 6400) for span, keys in spans.items()}
+        numbers = find_numbers(phrase, [*masked, *moments])
+        number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain} | moments
+        name_symbols = {span: chr(_PRIVATE_USE + crc32(keys.encode()) % 6000) for span, keys in spans.items()}
         sound = _rewrite(phrase.sound, number_symbols)[0].replace(PAUSE, "")
         shape, starts = _rewrite(phrase.sound, number_symbols, name_symbols)
         return Analysis(phrase, mentions, masked, numbers, sound, shape, starts)

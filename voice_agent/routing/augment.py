@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from voice_agent.agent.arguments import Choice, Integer, Option
+from voice_agent.agent.arguments import Choice, Date, Integer, Option, Time
 from voice_agent.agent.examples import AMEND, CORRECTION, LIKEWISE, NEW_COMMAND, Example
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.phrase import PAUSE, read
@@ -21,6 +21,7 @@ _AMENDMENTS = (
     "{term}{new}", "{term}{new}だった", "{term}{new}です", "{term}{new}ね", "{term}{new}だ", "{new}に直して",
     "{term}{new}に直して", "{new}の間違い", "{old}じゃなくて{new}", "{old}やなくて{new}や", "今の{new}に訂正",
 )  # fmt: skip
+_MOMENTS = ("明日", "金曜", "3時", "10時半", "あさっての2時", "45分")
 _ELLIPSES = ("{new}は？", "{new}のほうは？", "じゃあ{new}は", "{new}も", "{new}も同じで", "{new}もお願い", "{new}はどう？")
 
 
@@ -50,7 +51,7 @@ def swapped_names(example: Example, analysis: Analysis, toolbox: Toolbox, rng: r
 def fragments(toolbox: Toolbox, rng: random.Random) -> Iterator[Example]:
     """Corrections and ellipses made of the packs' own names, which mean nothing without the previous call."""
     named = [options for _, c in choices(toolbox) if len(options := [o for o in c.options if o.names]) > 1]
-    kinds = [kind for tool in toolbox.tools.values() for kind in tool.kinds.values()]
+    kinds = [kind for tool in toolbox.spoken_tools.values() for kind in tool.kinds.values()]
     kinds += [o.takes for _, choice in choices(toolbox) for o in choice.options if o.takes]
 
     def two_names(options: Sequence[Option]) -> list[str]:
@@ -61,6 +62,9 @@ def fragments(toolbox: Toolbox, rng: random.Random) -> Iterator[Example]:
         yield Example(rng.choice(_ELLIPSES).format(new=new), LIKEWISE)
     if any(isinstance(kind, Integer) for kind in kinds):
         pairs += [[str(rng.randrange(10, 3000, 5)) for _ in range(2)] for _ in range(100)]
+    if any(isinstance(kind, Date | Time) for kind in kinds):
+        pairs += [rng.sample(_MOMENTS, 2) for _ in range(60)]
+        yield from (Example(form.format(new=new), LIKEWISE) for form in _ELLIPSES for new in _MOMENTS[:2])
     for old, new in pairs:
         yield Example(rng.choice(_AMENDMENTS).format(term=rng.choice(_EDITING_TERMS), old=old, new=new), AMEND)
 

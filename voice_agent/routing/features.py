@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from voice_agent.japanese.phrase import PAUSE, unvoiced
-from voice_agent.routing.analysis import NUMBER, Analysis
+from voice_agent.routing.analysis import NUMBER, Analysis, is_slot
 
 Hashes = NDArray[np.uint32]
 _NOTHING: Hashes = np.zeros(0, np.uint32)
+_ENDING = 11
 _VOWELS = str.maketrans(
     "かさたなはまやらわきしちにひみりくすつぬふむゆるけせてねへめれこそとのほもよろ",
     "あああああああああいいいいいいいううううううううえええええええおおおおおおおお",
@@ -44,7 +45,9 @@ def by_sound(analysis: Analysis, context: Collection[str] = ()) -> Features:
         *_grams("u", loose, range(3, 4)),
         *_grams("v", loose.translate(_VOWELS), range(5, 6)),
     ]
-    flags = [f"length{min(len(sound) // 4, 8)}", f"numbers{min(sound.count(NUMBER), 3)}"]
+    # Japanese puts the request last, so the ending counts again, however long the lead-in.
+    grams += [f"t{gram}" for gram in _grams("", sound[-_ENDING:], range(2, 5)) if gram[0] != "<"]
+    flags = [f"={sound}", *(f"end{sound[-size:]}" for size in (2, 4, 6)), f"length{min(len(sound) // 4, 8)}", f"numbers{min(sound.count(NUMBER), 3)}"]
     for key, mentions in analysis.mentions.items():
         flags += [key, *(f"{key}={m.value}" for m in mentions), *(f"{key}=={m.value}" for m in mentions if m.exact)]
         flags.append(f"{key} last {mentions[-1].value}")
@@ -90,4 +93,4 @@ def at_gap(shape: str, gap: int) -> Features:
 
 
 def _skeleton(shape: str) -> str:
-    return "".join(symbol for symbol in shape if symbol == NUMBER or symbol >= "\ue000")
+    return "".join(filter(is_slot, shape))

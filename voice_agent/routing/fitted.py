@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -25,8 +26,8 @@ _LESSON_WEIGHT = 6  # one taught example must be heard among thousands
 
 def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[Example]:
     """The general examples, the packs' own with their tools' descriptions, and `extra`, which overrules."""
-    general = [example for file in GENERAL_EXAMPLES for example in read_examples(file)]
-    own = [Example(tool.description, tool.name) for tool in toolbox.tools.values()]
+    general = [replace(example, general=True) for file in GENERAL_EXAMPLES for example in read_examples(file)]
+    own = [Example(tool.description, tool.name) for tool in toolbox.spoken_tools.values()]
     own += [example for pack in toolbox.packs.values() for example in pack.examples()]
     for example in (*own, *extra):
         toolbox.check_example(example)
@@ -39,7 +40,7 @@ def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[E
 
 def fitted_router(toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()) -> LocalRouter:
     examples = training_examples(toolbox, extra)
-    digest = hashlib.sha256(repr((examples, [(t.kinds, t.required) for t in toolbox.tools.values()])).encode())
+    digest = hashlib.sha256(repr((examples, [(t.kinds, t.required) for t in toolbox.spoken_tools.values()])).encode())
     for source in sorted([*_HERE.glob("*.py"), *(_HERE.parent / "japanese").glob("*.py")]):
         digest.update(source.read_bytes())
     folder = cache / "routers" / digest.hexdigest()[:20]

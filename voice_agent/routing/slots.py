@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -14,11 +15,15 @@ from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Request
 from voice_agent.japanese.codes import find_code
+from voice_agent.japanese.dates import Found, find_moments, find_month
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import lone_number
+from voice_agent.japanese.phrase import Phrase
 from voice_agent.japanese.quantities import Quantity, find_lengths, find_yen
 from voice_agent.routing.analysis import Analysis
 from voice_agent.routing.model import ABSENT, END, START, Evidence, Guess, RouterModel
+
+_OUTWEIGHS_A_NAME = 0.7
 
 
 @dataclass(frozen=True)
@@ -39,6 +44,7 @@ class Slot(NamedTuple):
 class SlotFiller:
     def __init__(self, model: RouterModel, request: Request) -> None:
         self._model, self._request = model, request
+        self._asked = request.question.detail if request.question else ""
 
     def fill(self, tool: Tool, segment: Segment, known: Mapping[str, Any] | None = None) -> dict[str, Slot]:
         """The arguments that the segment gives. Only a whole command for `tool` is read by its learnt heads."""
@@ -63,7 +69,17 @@ class SlotFiller:
             case kinds.Named():
                 return self._named(head if whole else "", name, segment, others)
             case kinds.Length():
-                return _last(find_lengths(analysis.phrase, analysis.numbers))
+                lengths = find_lengths(analysis.phrase, analysis.numbers)
+                # In 「700じゃなくて720」, the number that stands already is the one being taken back.
+                return _last([length for length in lengths if length.value != others.get(name)] or lengths)
+            case kinds.Date() | kinds.Time() | kinds.Minutes() | kinds.Days():
+                return self._moment(kind, name, analysis.phrase, others, whole=whole)
+            case kinds.Month():
+                month = find_month(analysis.phrase, [(int(n.value), n.start, n.end) for n in analysis.numbers])
+                return Slot(month) if month else None
+            case kinds.Rows() if rules := self._request.screen.rows.get(name):
+                rows = rules.hear(analysis.phrase.text, "" if whole else self._asked, others.get(name, []))
+                return Slot(rows) if rows else None
             case kinds.Yen():
                 return _last(find_yen(analysis.phrase, analysis.numbers))
             case kinds.Integer() | kinds.Real():
@@ -82,8 +98,10 @@ class SlotFiller:
         kind, analysis = tool.kind(name, others), segment.analysis
         if isinstance(kind, kinds.Text):
             return Slot(text) if (text := analysis.phrase.text.strip("、。 ")) else None
-        if slot := self.hear(tool, name, segment, others, whole=False):
-            return slot
+        learnt = isinstance(kind, kinds.Choice) and segment.guess.label == tool.name
+        for whole in (True, False) if learnt else (False,):
+            if slot := self.hear(tool, name, segment, others, whole=whole):
+                return slot
         if isinstance(kind, kinds.Integer | kinds.Real):
             if (lone := lone_number(analysis.phrase)) is not None:
                 return Slot(int(lone))
@@ -93,9 +111,34 @@ class SlotFiller:
                     return Slot(int(number.value))
         return None
 
+    def _moment(
+        self, kind: kinds.Kind, name: str, phrase: Phrase, others: Mapping[str, Any], *, whole: bool
+    ) -> Slot | None:
+        talked_about = self._request.focus.get("date")
+        anchor = date.fromisoformat(talked_about) if talked_about else None
+        part = others.get(kind.part, "") if isinstance(kind, kinds.Time) else ""
+        moments = find_moments(phrase, self._request.now, anchor, part)
+        if isinstance(kind, kinds.Days):
+            return Slot(moments.dates[-1].days) if moments.dates and (moments.dates[-1].days > 1 or name in others) else None
+        if not isinstance(kind, kinds.Date | kinds.Time):
+            relative = {found.start for found in moments.times}  # 2時間後 is a time, and no length
+            lengths = [found.value for found in moments.minutes if found.start not in relative]
+            return Slot(lengths[-1]) if lengths else None
+        found: list[Found[Any]] = list(moments.dates if isinstance(kind, kinds.Date) else moments.times)
+        found = [each for each in found if not (kind.which == "target" and moments.describes_a_thing(each, phrase))]
+        found = found[:1] if kind.which == "first" else found
+        if not found:
+            return Slot(talked_about) if whole and anchor and isinstance(kind, kinds.Date) and kind.carries_over else None
+        if found[-1].value is None:  # it does not exist, and the checks will say so
+            return Slot(phrase.written(found[-1].start, found[-1].end))
+        return Slot(found[-1].value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"))
+
     def _learnt_choice(self, head: str, name: str, choice: kinds.Choice, segment: Segment) -> Slot | None:
         label, probability = self._model.guess(head, segment.evidence)
         value = json.loads(label)
+        named = {mention.value for mention in segment.analysis.mentions.get(name, []) if mention.exact}
+        if len(named) == 1 and label != ABSENT and probability < _OUTWEIGHS_A_NAME:
+            value, probability = named.pop(), _OUTWEIGHS_A_NAME
         if label == ABSENT or value == EARLIER:
             taught = {json.loads(known) for known in self._model.probabilities(head, segment.evidence)}
             # An option that no example mentions, such as one added to a data file, is known by its name alone.
@@ -104,13 +147,16 @@ class SlotFiller:
         return Slot(value, probability) if choice.option(value) else None
 
     def _named(self, head: str, name: str, segment: Segment, others: Mapping[str, Any]) -> Slot | None:
-        options, focus = self._request.screen.options.get(name, {}), self._request.focus
+        screen, focus, phrase = self._request.screen, self._request.focus, segment.analysis.phrase
+        options = screen.options.get(name, {})
         names = _names(tuple((spoken, value) for value, names in options.items() for spoken in names))
-        if found := names.find(segment.analysis.phrase):
+        if found := names.find(phrase):
             return Slot(found[-1].value)
+        if name in screen.directories and (value := screen.directories[name].find(phrase.text)):
+            return Slot(value)
         refers = self._model.knows(head) and self._model.guess(head, segment.evidence).label != ABSENT
         same_subject = all(focus.get(other, value) == value for other, value in others.items())
-        return Slot(focus[name]) if refers and same_subject and focus.get(name) in options else None
+        return Slot(focus[name]) if refers and same_subject and focus.get(name) in screen.offered(name) else None
 
     def _span(self, head: str, analysis: Analysis) -> str:
         places, margins = self._model.gap_margins(head, analysis.shape)

@@ -5,9 +5,13 @@ import random
 import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
 
 from voice_agent.agent.arguments import Choice, Named, Text, Utterance
 from voice_agent.agent.examples import (
+    AMEND,
     APPROVE,
     CORRECTION,
     DECLINE,
@@ -29,6 +33,7 @@ from voice_agent.routing.linear import Floats, Linear
 from voice_agent.routing.model import ABSENT, ANSWER, END, OTHER, SOUND, SPELLING, SPLIT, START, TOOL, RouterModel, describe_call
 
 _ENOUGH_EXAMPLES = 60  # a label with fewer has each repeated, lest the thousands of negatives drown it
+_SAME_REQUEST = 0.72  # cosine
 _JOINED = 2500
 _MOST_UNSPLIT = 7000
 
@@ -49,6 +54,8 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
     written += augment.fragments(toolbox, rng)
     analysed = [(example, analyze(read(example.plain))) for example in written]
     meanings = embed([bare_text(analysis) for _, analysis in analysed])
+    foreign = _not_covered(analysed, meanings, toolbox)
+    analysed, meanings = list(compress(analysed, foreign)), meanings[foreign]
 
     def row(example: Example, analysis: Analysis, meaning: Floats | None = None) -> _Row:
         # An example that states no context holds in any, or the model would lean on the context alone.
@@ -62,14 +69,32 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
 
     heads = _experts(TOOL, _balanced(rows), _tool_label)
     heads |= _experts(ANSWER, _answer_rows(originals, rng), _answer_label)
-    for tool in toolbox.tools.values():
+    for tool in toolbox.spoken_tools.values():
         heads |= _argument_heads(tool, [row for row in rows if row.example.label == tool.name])
     sequences = [_marked_shape(example, analyze) for example in examples if example.label == SEQUENCE]
-    commands = [row.analysis.shape for row in rows if row.example.label in toolbox.tools and not row.example.spans]
+    commands = [row.analysis.shape for row in rows if row.example.label in toolbox.tools and not _has_free_text(row)]
     sequences = sequences * 2 + list(augment.joined_shapes(commands, min(_JOINED, 10 * len(commands)), rng))
-    unsplit = [row.analysis.shape for row in originals if row.example.label not in (APPROVE, REJECT)]
+    unsplit = [row.analysis.shape for row in originals if row.example.label not in (APPROVE, REJECT, AMEND)]
     heads[SPLIT] = _splitter(sequences + rng.sample(unsplit, min(len(unsplit), _MOST_UNSPLIT)), rng)
     return RouterModel(heads, contexts)
+
+
+def _not_covered(analysed: Sequence[tuple[Example, Analysis]], meanings: Floats, toolbox: Toolbox) -> list[bool]:
+    """The general examples decline all sorts of requests. Those that these packs do serve must not be learnt."""
+    labels = np.array([example.label for example, _ in analysed])
+    general = np.array([example.general for example, _ in analysed])
+    suspects = np.flatnonzero(general & (labels == DECLINE))
+    served = meanings[np.isin(labels, list(toolbox.tools))]
+    kept = np.ones(len(labels), bool)
+    if len(suspects) and len(served):
+        nearest = np.sort(meanings[suspects] @ served.T)[:, -3:].mean(axis=1)
+        kept[suspects[nearest > _SAME_REQUEST]] = False
+    return list(kept)
+
+
+def _has_free_text(row: _Row) -> bool:
+    """Dictated text may hold anything, so it would teach the splitter nonsense. A short title does not."""
+    return any(len(span) > 6 for span in row.example.spans.values())
 
 
 def _context(example: Example) -> list[str]:

@@ -16,9 +16,10 @@ MIGRATIONS = (
             collection TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, PRIMARY KEY (collection, key)
         ) WITHOUT ROWID""",
         """CREATE TABLE journal (
-            id INTEGER PRIMARY KEY AUTOINCREMENT, step INTEGER NOT NULL, label TEXT NOT NULL, changes TEXT NOT NULL
+            id INTEGER PRIMARY KEY AUTOINCREMENT, seat TEXT NOT NULL, step INTEGER NOT NULL, label TEXT NOT NULL,
+            changes TEXT NOT NULL
         )""",
-        "CREATE INDEX journal_by_step ON journal (step)",
+        "CREATE INDEX journal_by_step ON journal (seat, step)",
         """CREATE TABLE turns (
             id INTEGER PRIMARY KEY AUTOINCREMENT, at REAL NOT NULL, conversation TEXT NOT NULL, pack TEXT NOT NULL,
             outcome TEXT NOT NULL, turn TEXT NOT NULL, notes TEXT NOT NULL, audio BLOB,
@@ -37,7 +38,7 @@ class Database:
         try:
             if folder:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self.sql = sqlite3.connect(self.name, isolation_level=None, timeout=5)
+            self.sql = sqlite3.connect(self.name, isolation_level=None, timeout=5, check_same_thread=False)
             # A value confirmed aloud must survive a power cut, and erased text must not linger in free pages.
             for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
                 self.sql.execute(f"PRAGMA {pragma}")
@@ -75,6 +76,14 @@ class Database:
             if not outermost:
                 raise
             raise StorageError(f"Cannot write to {self.name}: {error}. Nothing was changed.") from error
+
+    @contextmanager
+    def reading(self) -> Iterator[None]:
+        """Reports a failed read as a failed write would be."""
+        try:
+            yield
+        except sqlite3.Error as error:
+            raise StorageError(f"Cannot read {self.name}: {error}.") from error
 
     def close(self) -> None:
         self.sql.close()

@@ -1,0 +1,59 @@
+"""The tools that start, name, resume, finish and delete visits. The homeowner's details stay on the device."""
+
+import shutil
+
+from voice_agent.api import PROPOSED, UNDOABLE, Context, Impossible, Pack, Reply
+
+from . import estimate
+from .reading import missing
+from .revise import Reviser
+from .sheet import Sheet
+from .visit import Visit
+
+_ANOTHER_HOUSE = dict.fromkeys(("category", "product", "_cards", "_plans"))
+
+
+def declare(pack: Pack, sheet: Sheet) -> None:
+    def stored(context: Context, id: int) -> Visit:
+        visit = Visit(context, sheet, str(id))
+        if not visit.exists:
+            raise Impossible("その現場は、ありません。")
+        return visit
+
+    @pack.tool("新しい現場の調査を始める", effects=PROPOSED, reach="device")
+    def start_visit(context: Context, name: str = "") -> Reply:
+        Visit.new(context, sheet).describe(name=name)
+        first = sheet.room_choice.name(sheet.route[0])
+        proposal = f"新しい現場{f'、{name}' if name else ''}の調査を始めます。"
+        return Reply(f"始めます。{first}です。", proposal=proposal, change="新しい現場", focus=_ANOTHER_HOUSE)
+
+    @pack.tool("この現場の調査を終了する", effects=PROPOSED)
+    def finish_visit(context: Context) -> Reply:
+        visit = Visit(context, sheet)
+        visit.describe(finished=context.now.date().isoformat())
+        estimate.freeze(visit)
+        revise = Reviser(visit)
+        proposal = f"{missing(visit)}{revise.warning(revise.before)}調査を終了します。"
+        return Reply("調査を終了しました。お疲れさまでした。", proposal=proposal, change="調査の終了")
+
+    @pack.tool("お客様の情報を入れる", effects=UNDOABLE, reach="touch")
+    def name_visit(context: Context, name: str = "", address: str = "", phone: str = "", new: bool = False) -> Reply:
+        visit = Visit.new(context, sheet) if new else Visit(context, sheet)
+        visit.describe(name=name, address=address, phone=phone)
+        return Reply("保存しました。", change="現場の情報", focus=_ANOTHER_HOUSE if new else {})
+
+    @pack.tool("現場を開く", effects=UNDOABLE, reach="touch")
+    def resume_visit(context: Context, id: int) -> Reply:
+        visit = stored(context, id)
+        visit.resume()
+        return Reply(f"{sheet.room_choice.name(visit.room)}から、続けます。", change="現場の切り替え", focus=_ANOTHER_HOUSE)
+
+    @pack.tool("現場を削除する", effects=PROPOSED, reach="touch")
+    def delete_visit(context: Context, id: int) -> Reply:
+        visit = stored(context, id)
+        proposal = f"{visit.about['date']}の現場、{id}番を、写真ごと削除します。元には戻せません。"
+        card = {"title": visit.title}
+        visit.erase()
+        if not context.rehearsal:
+            shutil.rmtree(visit.photo_folder, ignore_errors=True)
+        return Reply("削除しました。", proposal=proposal, focus=_ANOTHER_HOUSE, card=card)

@@ -1,0 +1,232 @@
+"""What one decision leads to: calls run at once, a proposal, a question, or the settling of one."""
+
+import uuid
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from voice_agent.agent.examples import APPROVE, ATTEND, DECLINE, HESITATE, MUTE, REJECT, STOP, UNFINISHED, UNMUTE
+from voice_agent.agent.executor import Executor
+from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.tool import Rejected
+from voice_agent.agent.turn import Call, Decision, Intent, Outcome, Question, Result, Turn
+from voice_agent.store.records import Records
+
+ASK_APPROVAL = "よろしいですか？"
+UNANSWERED = "The pack had no answer."
+_OUTCOMES: dict[str, Outcome] = {"incomplete": "asked", "proposed": "proposed", "failed": "failed", "done": "done"}
+
+
+@dataclass
+class State:
+    """All that a conversation remembers outside the database. Fields are replaced, never changed in place."""
+
+    proposal: Sequence[Result] = ()  # the rehearsed calls that await approval
+    proposal_id: str = ""  # a tap names it, so that it cannot approve a later one
+    question: Question | None = None
+    answer_until: float = 0.0  # on the conversation's clock; 0 once talk to someone else has closed the window
+    focus: Mapping[str, Any] = field(default_factory=dict)
+    last_reply: str = ""
+    last_entry: int = 0  # the journal entry of the previous turn's last call, if that changed anything
+    muted: bool = False
+    slower: bool = False
+    louder: bool = False
+
+    def as_correction(self, intent: Intent, records: Records) -> Intent:
+        """A correction takes back only this conversation's previous call, and only if that changed anything."""
+        return replace(intent, replaces_last=intent.replaces_last and 0 < self.last_entry == records.latest_entry())
+
+
+class _Undone(Exception):
+    """One of a proposal's calls failed, so none stands."""
+
+
+class Response:
+    """Lives for one turn, inside its transaction."""
+
+    def __init__(self, toolbox: Toolbox, executor: Executor, records: Records, state: State) -> None:
+        self._toolbox, self._executor, self._records, self._state = toolbox, executor, records, state
+        self._step = self._records.latest_entry() + 1
+        self._calls: list[Call] = []
+        self._sentences: list[str] = []
+        self._outcome: Outcome | None = None
+        self._open_question: Question | None = None
+        self.notes: list[str] = []
+        self.asked = self.ends_conversation = False
+
+    def to(self, heard: str, decision: Decision) -> Turn:
+        state, intents = self._state, list(decision.intents)
+        if decision.answer and state.question and not decision.touched:
+            intents = self._settle_question(state.question, decision.answer) + intents
+        elif decision.answer and state.proposal:
+            self._settle_proposal(decision.answer)
+        if intents:
+            self._carry_out(intents)
+        elif not self._sentences:
+            self._respond_without_tools(decision.label)
+        statuses = {call.status for call in self._calls}
+        return Turn(
+            heard=heard,
+            outcome=self._outcome or next((_OUTCOMES[s] for s in _OUTCOMES if s in statuses), "ignored"),
+            reply="".join(self._sentences),
+            calls=self._calls,
+            confidence=round(decision.confidence, 3),
+            tokens=decision.tokens,
+        )
+
+    def _add(self, result: Result, call: Call | None = None) -> None:
+        self._calls.append(call or result.call)
+        self._hear_out(result)
+
+    def _hear_out(self, result: Result) -> None:
+        self._sentences.append(result.reply.text)
+        self.notes += [result.trace] if result.trace else []
+        self.notes += [UNANSWERED] * result.reply.unanswered
+        state, reply = self._state, result.reply
+        state.focus = {**state.focus, **reply.focus}
+        state.slower, state.louder = state.slower or reply.slower, state.louder or reply.louder
+        self.ends_conversation |= reply.ends_conversation
+
+    def _say(self, outcome: Outcome, sentence: str) -> None:
+        self._outcome = outcome
+        self._sentences.append(sentence)
+
+    def _respond_without_tools(self, label: str) -> None:
+        state = self._state
+        if label == DECLINE:
+            self._say("declined", self._toolbox.refusal)
+            state.question, state.answer_until = None, 0.0
+        elif label == UNFINISHED:
+            self._say("failed", "最後までできませんでした。何も変えていません。")
+        elif label in (MUTE, UNMUTE):
+            state.muted, state.answer_until = label == MUTE, 0.0
+            self._say("done", "聞き取りを止めます。" if label == MUTE else "はい、聞いています。")
+        elif label == ATTEND:
+            self._say("asked", "はい、どうぞ。")
+        elif label not in (HESITATE, STOP):
+            state.answer_until = 0.0
+
+    def _settle_question(self, question: Question, answer: str) -> list[Intent]:
+        known = {name: value for name, value in question.intent.arguments.items() if name != question.argument}
+        if question.suggestion is None or (answer == REJECT and not question.intent.arguments.get(question.argument)):
+            self._state.question, self._state.answer_until = None, 0.0
+            self._say("done", "わかりました。")
+            return []
+        if answer == APPROVE:
+            known[question.argument] = question.suggestion
+        return [replace(question.intent, arguments=known, doubtful="", confirmed=answer == APPROVE)]
+
+    def _settle_proposal(self, answer: str) -> None:
+        proposal, self._state.proposal = self._state.proposal, ()
+        intents = [result.intent for result in proposal]
+        self._state.question, self._state.last_entry = None, 0
+        if answer == REJECT:
+            self._calls.append(Call(tool=REJECT))
+            self._sentences.append("やめておきます。")
+        elif _effects(self._executor.rehearse(intents)) != _effects(proposal):
+            self._calls.append(Call(tool=APPROVE, status="failed"))
+            self._sentences.append("内容が変わったので、出し直します。")
+            self._propose(intents)
+        else:
+            self._apply(intents)
+
+    def _apply(self, intents: Sequence[Intent]) -> None:
+        results: list[Result] = []
+        with suppress(_Undone), self._records.all_or_nothing():
+            for intent in intents:
+                results.append(self._executor.run(intent, self._step))
+                if results[-1].status != "done":
+                    # What happened outside the database cannot be rolled back, so it is still told.
+                    results = [r for r in results if r is results[-1] or not r.changes]
+                    raise _Undone
+        self._calls.append(Call(tool=APPROVE, status="done" if results[-1].status == "done" else "failed"))
+        for result in results:
+            self._hear_out(result)
+
+    def _checked(self, intents: Sequence[Intent]) -> list[Intent]:
+        checked = []
+        for intent in intents:
+            try:
+                self._executor.check(intent)
+            except Rejected as reason:
+                self.notes.append(f"Rejected {intent.tool} {dict(intent.arguments)}: {reason}")
+                self._sentences += [reason.told] * (reason.told not in self._sentences)
+                if reason.rest is None:
+                    continue
+                intent = replace(intent, arguments=reason.rest)
+            checked.append(self._state.as_correction(intent, self._records))
+        self._outcome = self._outcome if checked else "failed"
+        return checked
+
+    def _carry_out(self, intents: Sequence[Intent]) -> None:
+        state, checked = self._state, self._checked(intents)
+        if state.question:
+            state.answer_until = 0.0  # or a late "yes" to the question would approve an older proposal
+        if state.proposal and not all(self._toolbox.tools[intent.tool].effects.read_only for intent in checked):
+            self._sentences.append("先ほどの提案は取り下げます。")
+            state.proposal = ()
+        self._open_question, state.question = state.question, None
+        first_call = len(self._calls)
+        places = []
+        for place, intent in enumerate(checked):
+            if self._executor.needs_approval(intent):
+                places.append(place)
+            elif not state.question:
+                self._run_now(intent)
+            else:
+                self._run_after_question(intent, state.question)
+        if places:
+            at_once = len(self._calls)
+            self._propose([checked[place] for place in places])
+            for place, call in zip(places, [self._calls.pop(at_once) for _ in places], strict=True):
+                self._calls.insert(first_call + place, call)  # `calls` keeps the order in which they were said
+        if state.question:
+            self.asked = True  # a "yes" now answers the question; a proposal stays for a tap
+
+    def _run_now(self, intent: Intent) -> None:
+        result = self._executor.run(intent, self._step)
+        self._add(result)
+        self._state.question = self._open_question if result.reply.repeats else result.question
+        self.asked |= result.reply.repeats and result.reply.text.endswith(ASK_APPROVAL)
+        self._state.last_entry = self._records.latest_entry() if result.changes else 0
+
+    def _run_after_question(self, intent: Intent, question: Question) -> None:
+        """One question at a time, said last. More of the same tool go ahead; others might change its meaning."""
+        asking = self._sentences.pop()
+        if intent.tool == question.intent.tool and self._executor.rehearse([intent])[0].status == "done":
+            self._run_now(intent)
+        else:
+            self._calls.append(Call(tool=intent.tool, arguments=dict(intent.arguments), status="incomplete"))
+            self._sentences.append("続きは、あとでもう一度お願いします。")
+        self._state.question = question
+        self._sentences.append(asking)
+
+    def _propose(self, intents: Sequence[Intent]) -> None:
+        state, proposal = self._state, []
+        for result in self._executor.rehearse(intents):
+            if result.status != "done":
+                self._add(result)
+                state.question = state.question or result.question
+                continue
+            self._calls.append(replace(result, status="proposed").call)
+            self._sentences.append(proposal_text(result, self._toolbox))
+            public = {name: value for name, value in result.reply.focus.items() if not name.startswith("_")}
+            state.focus = {**state.focus, **public}
+            proposal.append(result)
+        state.last_entry = 0
+        if proposal:
+            state.proposal, state.proposal_id, state.question = proposal, uuid.uuid4().hex, None
+            self._sentences.append(ASK_APPROVAL)
+            self.asked = True
+
+
+def proposal_text(result: Result, toolbox: Toolbox) -> str:
+    tool = toolbox.tools[result.intent.tool]
+    values = tool.spoken(result.intent.arguments)
+    return result.reply.proposal or f"{tool.description}{f'、{values}' if values else ''}。"
+
+
+def _effects(results: Sequence[Result]) -> list[object]:
+    """What was read out, and the data that it would overwrite."""
+    return [(r.status, r.reply.proposal, [change._replace(after=None) for change in r.changes]) for r in results]

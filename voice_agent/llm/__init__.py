@@ -1,0 +1,1 @@
+"""Routing through any OpenAI-compatible endpoint, and deciding when to."""
