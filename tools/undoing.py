@@ -2,7 +2,15 @@
 
 from voice_agent.api import UNDOABLE, Context, Impossible, Pack
 
-_EXAMPLES = ("元に戻して", "今の操作を取り消して", "さっきの変更を戻して", "取り消し", "今のなし", "もとにもどしといて", "アンドゥ")
+_EXAMPLES = (
+    "元に戻して",
+    "今の操作を取り消して",
+    "さっきの変更を戻して",
+    "取り消し",
+    "今のなし",
+    "もとにもどしといて",
+    "アンドゥ",
+)
 
 
 def undo(context: Context) -> str:

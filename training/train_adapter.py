@@ -29,7 +29,9 @@ class Decoder:
         self.adapter: dict[str, Tensor] = {}
         for name, weight in self.weights.items():
             if name.startswith("layers.") and weight.ndim == 2:
-                self.adapter[f"{name}.down"] = (torch.randn(RANK, weight.shape[1]) / weight.shape[1] ** 0.5).requires_grad_()
+                self.adapter[f"{name}.down"] = (
+                    torch.randn(RANK, weight.shape[1]) / weight.shape[1] ** 0.5
+                ).requires_grad_()
                 self.adapter[f"{name}.up"] = torch.zeros(weight.shape[0], RANK, requires_grad=True)
 
     def _linear(self, x: Tensor, name: str) -> Tensor:
@@ -43,7 +45,9 @@ class Decoder:
     def _attend(self, x: Tensor, name: str, audio: Tensor | None = None) -> Tensor:
         x = self._norm(x, f"{name}_layer_norm")
         sources = {"q": x, "k": x if audio is None else audio, "v": x if audio is None else audio}
-        q, k, v = (self._linear(s, f"{name}.{p}_proj").unflatten(2, (HEADS, -1)).transpose(1, 2) for p, s in sources.items())
+        q, k, v = (
+            self._linear(s, f"{name}.{p}_proj").unflatten(2, (HEADS, -1)).transpose(1, 2) for p, s in sources.items()
+        )
         mixed = functional.scaled_dot_product_attention(q, k, v, is_causal=audio is None)
         return self._linear(mixed.transpose(1, 2).flatten(2), f"{name}.out_proj")
 

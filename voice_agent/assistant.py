@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.workplace import Workplace
 from voice_agent.agent.examples import Example, read_examples
 from voice_agent.agent.pack import Pack, Toolbox
 from voice_agent.agent.turn import Router
+from voice_agent.agent.workplace import Workplace
 from voice_agent.errors import UserError
 from voice_agent.models.cache import ready_model, whisper_source
 from voice_agent.routing.encoder import SentenceEncoder
@@ -90,7 +90,11 @@ class Assistant:
     def sources(self, toolbox: Toolbox) -> Iterator[Path]:
         """The files that decide how the packs behave."""
         for name, pack in toolbox.packs.items():
-            modules = {Path(tool.function.__code__.co_filename).parent for tool in pack.tools.values() if not tool.outside_schema}
+            modules = {
+                Path(tool.function.__code__.co_filename).parent
+                for tool in pack.tools.values()
+                if not tool.outside_schema
+            }
             files = [file for folder in modules for file in folder.glob("*.*")]
             yield from filter(Path.is_file, [*files, *pack.example_files(), self.taught_file(name)])
         yield from GENERAL_EXAMPLES
@@ -117,7 +121,11 @@ class Assistant:
         database = Database(settings.data)
         log = TurnLog(database, settings.log_days)
         log.expire()
-        look = partial(self._llm.look, settings.llm_vision_model) if settings.llm_url and settings.llm_vision_model else None
+        look = (
+            partial(self._llm.look, settings.llm_vision_model)
+            if settings.llm_url and settings.llm_vision_model
+            else None
+        )
         return Workplace(database, log, settings.data, settings.clock, settings.packs, settings.tool_timeout, look)
 
     def conversation(self) -> Conversation:

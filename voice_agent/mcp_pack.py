@@ -39,7 +39,7 @@ class _Server:
         settings = self._settings
         parameters = StdioServerParameters(command=settings.command, args=settings.args, env=settings.env)
         async with (
-            stdio_client(parameters, sys.__stderr__ or open(os.devnull, "w")) as streams,  # noqa: PTH123, SIM115
+            stdio_client(parameters, sys.__stderr__ or open(os.devnull, "w")) as streams,  # noqa: PTH123
             ClientSession(*streams, read_timeout_seconds=_START_SECONDS) as session,
         ):
             await session.initialize()
@@ -90,7 +90,9 @@ def mcp_pack(name: str, settings: McpServer) -> Pack:
     except Exception as error:
         raise UserError(f"The MCP server '{name}' ({settings.command}) did not start: {error!r}") from error
     if unknown := settings.examples.keys() - {tool.name for tool in listed}:
-        raise UserError(f"The MCP server '{name}' has no tool '{unknown.pop()}', but the settings have examples for it.")
+        raise UserError(
+            f"The MCP server '{name}' has no tool '{unknown.pop()}', but the settings have examples for it."
+        )
     pack = Pack(name)
     for outside in listed:
         own_name = re.sub(r"[^A-Za-z0-9_]", "_", outside.name)

@@ -23,7 +23,9 @@ def read_text(path: Path, most: int = 20 * 10**6) -> str:
 def decode(content: bytes, path: Path) -> str:
     from charset_normalizer import from_bytes
 
-    text = from_bytes(content, cp_isolation=["utf_8", "cp932", "utf_16"], threshold=100, preemptive_behaviour=False).best()
+    text = from_bytes(
+        content, cp_isolation=["utf_8", "cp932", "utf_16"], threshold=100, preemptive_behaviour=False
+    ).best()
     if text is None:
         raise UserError(f"{path} is not text in UTF-8, Shift_JIS or UTF-16.")
     return str(text).removeprefix("\ufeff")

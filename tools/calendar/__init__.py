@@ -39,7 +39,9 @@ from .slots import gaps
 Part = Annotated[str | None, PARTS]
 Length = Annotated[int | None, Minutes()]
 Period = Annotated[int, Days()]
-Direction = Annotated[str, Choice.of({"later": ["遅らせ", "後ろ"], "earlier": ["早め", "早く", "前倒し", "繰り上げ", "前に", "前へ"]})]
+Direction = Annotated[
+    str, Choice.of({"later": ["遅らせ", "後ろ"], "earlier": ["早め", "早く", "前倒し", "繰り上げ", "前に", "前へ"]})
+]
 _USUAL_MINUTES, _SHORTEST_GAP = 60, 30
 _MOST_DAYS, _MOST_MINUTES = 62, 24 * 60
 _GAPS_SAID = 4
@@ -85,16 +87,24 @@ def query_calendar(
     agenda, days = Agenda(context), _period(days)
     if date is None:
         coming = agenda.diary.between(context.now, context.now + DAY * 366, 500)
-        events = titled(coming, query)[:3] or [e for e in coming if e.start.date() <= max(agenda.today, coming[0].start.date())]
+        events = titled(coming, query)[:3] or [
+            e for e in coming if e.start.date() <= max(agenda.today, coming[0].start.date())
+        ]
         text = agenda.say_all(events, dated=True) or "これからの予定は、ありません。"
     else:
         day = dt.date.fromisoformat(date)
         events = agenda.diary.between(agenda.part_of(day, part)[0], agenda.part_of(day + DAY * (days - 1), part)[1])
-        when = spoken_date(day, agenda.today) + (f"から{days}日間" if days > 1 else f"の{PARTS.name(part)}" if part else "")
-        text = f"{when}は、" + (f"{len(events)}件です。{agenda.say_all(events, dated=days > 1)}" if events else "予定がありません。")
+        when = spoken_date(day, agenda.today) + (
+            f"から{days}日間" if days > 1 else f"の{PARTS.name(part)}" if part else ""
+        )
+        text = f"{when}は、" + (
+            f"{len(events)}件です。{agenda.say_all(events, dated=days > 1)}" if events else "予定がありません。"
+        )
     data = "\n".join(f"{e.start:%F %R}-{e.end:%R} {e.title}{' (important)' * e.important}" for e in events[:50])
     focus = (focus_on(events[0]) if len(events) == 1 else {"_event": None}) | ({"date": date} if date else {})
-    return Reply(text, focus=focus, data=data, untrusted=any(not event.uid.endswith("@voice-agent") for event in events))
+    return Reply(
+        text, focus=focus, data=data, untrusted=any(not event.uid.endswith("@voice-agent") for event in events)
+    )
 
 
 @pack.tool("空いている時間を探す", effects=READ_ONLY)
@@ -130,17 +140,23 @@ def create_event(
     time: Annotated[str | None, Time(part="part")] = None,
     title: str = "予定",
     minutes: Length = None,
-    mark: Annotated[str | None, Choice.of({"important": ["重要", "大事な"], "all_day": ["終日", "一日中", "丸一日"]})] = None,
+    mark: Annotated[
+        str | None, Choice.of({"important": ["重要", "大事な"], "all_day": ["終日", "一日中", "丸一日"]})
+    ] = None,
 ) -> Reply:
     agenda, all_day = Agenda(context), mark == "all_day" and time is None
     if date is None and (time is None or time <= f"{context.now:%H:%M}"):
         raise Ask(f"{title}は、いつですか？", "date")
     if time is None and not all_day:
         raise Ask("何時からですか？", "time")
-    start = agenda.diary.at(dt.date.fromisoformat(date) if date else agenda.today, dt.time.fromisoformat(time or "00:00"))
+    start = agenda.diary.at(
+        dt.date.fromisoformat(date) if date else agenda.today, dt.time.fromisoformat(time or "00:00")
+    )
     length = DAY if all_day else _length(minutes, _USUAL_MINUTES)
     important = mark == "important" or "重要" in title
-    event = Event(f"{uuid.uuid4().hex}@voice-agent", title[:200], start, start + length, all_day, important, not all_day)
+    event = Event(
+        f"{uuid.uuid4().hex}@voice-agent", title[:200], start, start + length, all_day, important, not all_day
+    )
     agenda.require_free(event)
     agenda.diary.add(event)
     said = agenda.say(event) + (f"、{spoken_minutes(minutes)}" if minutes else "")

@@ -10,7 +10,9 @@ from voice_agent.api import Ask, Choice, Context, Impossible, find_moments, read
 from .diary import DAY, Diary, Event
 from .slots import Span, clashes, nearest_starts
 
-PARTS = Choice.of({"morning": ["午前", "朝", "昼前"], "afternoon": ["午後", "昼から"], "evening": ["夕方", "夜", "今夜", "今晩"]})
+PARTS = Choice.of(
+    {"morning": ["午前", "朝", "昼前"], "afternoon": ["午後", "昼から"], "evening": ["夕方", "夜", "今夜", "今晩"]}
+)
 _PART_HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (16, 24)}
 _WORKING_HOURS = ("09:00", "18:00")
 _EVENING_ENDS = 22
@@ -29,7 +31,9 @@ class Agenda:
 
     def open_hours(self, day: dt.date, part: str | None = None) -> Span:
         """Working hours that are still to come."""
-        start, end = (self.diary.at(day, dt.time.fromisoformat(t)) for t in self.context.settings.get("hours", _WORKING_HOURS))
+        start, end = (
+            self.diary.at(day, dt.time.fromisoformat(t)) for t in self.context.settings.get("hours", _WORKING_HOURS)
+        )
         end = self.diary.at(day, dt.time(_EVENING_ENDS)) if part == "evening" else end
         now = self.context.now.replace(second=0, microsecond=0)
         first, last = self.part_of(day, part)
@@ -37,7 +41,10 @@ class Agenda:
 
     def free_starts(self, event: Event, others: Sequence[Event]) -> list[dt.datetime]:
         opens, closes = self.open_hours(event.start.date())
-        hours = min(opens, max(event.start, self.context.now)), max(closes, event.end + dt.timedelta(hours=2) * (event.end > closes))
+        hours = (
+            min(opens, max(event.start, self.context.now)),
+            max(closes, event.end + dt.timedelta(hours=2) * (event.end > closes)),
+        )
         return nearest_starts(others, hours, event.start, event.end - event.start)
 
     def require_free(self, event: Event, moving: Event | None = None) -> None:
@@ -68,7 +75,9 @@ class Agenda:
             return referred
         raise Impossible("その予定は、見つかりません。")
 
-    def find_one(self, words: str, day: dt.date | None = None, time: dt.time | None = None, *, moving: bool = False) -> Event:
+    def find_one(
+        self, words: str, day: dt.date | None = None, time: dt.time | None = None, *, moving: bool = False
+    ) -> Event:
         """When `moving`, a date or time in the words counts only if it describes the event."""
         phrase = read(words)
         moments = find_moments(phrase, self.context.now, self.focused_day)
@@ -107,7 +116,10 @@ def titled(events: Sequence[Event], words: str) -> list[Event]:
         if own in sound or (len(own) > 4 and fuzz.partial_ratio(own, sound) > 85 and len(sound) >= len(own) - 1):
             return 100 + len(own)
         pieces = (title[a:b] for a in range(len(title)) for b in (len(title), a + 2, a + 3) if b - a >= 2)
-        return max((len(piece) for piece in pieces if piece in words and not "ぁ" <= piece[0] <= "ん" and piece != "予定"), default=0)
+        return max(
+            (len(piece) for piece in pieces if piece in words and not "ぁ" <= piece[0] <= "ん" and piece != "予定"),
+            default=0,
+        )
 
     scores = {title: named(title[:60]) for title in {event.title for event in events}}
     best = max(scores.values(), default=0)

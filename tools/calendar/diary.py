@@ -49,7 +49,11 @@ class Event:
         return self.start < end and (start < self.end or start == self.start)
 
     def stored(self) -> dict[str, Any]:
-        times = {"start": self.stamp(self.start), "end": self.stamp(self.end), "until": self.until and self.stamp(self.until)}
+        times = {
+            "start": self.stamp(self.start),
+            "end": self.stamp(self.end),
+            "until": self.until and self.stamp(self.until),
+        }
         zone = {"zone": str(self.start.tzinfo)} if self.rule and not self.all_day else {}
         optional = {name: value for name, value in (vars(self) | times).items() if value and name != "series"}
         return optional | zone | {"title": self.title, "busy": self.busy}
@@ -62,7 +66,9 @@ class Event:
             parsed = dt.datetime.fromisoformat(stamp)
             return parsed.astimezone(zone) if parsed.tzinfo else parsed.replace(tzinfo=zone)
 
-        fields = {name: moment(v) if name in ("start", "end", "until") else v for name, v in stored.items() if name != "zone"}
+        fields = {
+            name: moment(v) if name in ("start", "end", "until") else v for name, v in stored.items() if name != "zone"
+        }
         return cls(**fields)
 
     def occurrences(self, start: dt.datetime, end: dt.datetime) -> Iterator["Event"]:
@@ -86,7 +92,7 @@ class Diary:
     def __init__(self, context: Context, owner: str = ME) -> None:
         self._records, self._zone, self._prefix = context.records, context.now.tzinfo, f"{owner}/"
 
-    def at(self, day: dt.date, time: dt.time = dt.time()) -> dt.datetime:  # noqa: B008 (immutable)
+    def at(self, day: dt.date, time: dt.time = dt.time()) -> dt.datetime:
         return dt.datetime.combine(day, time, self._zone)
 
     def _place(self, event: Event) -> tuple[str, str]:
@@ -98,7 +104,9 @@ class Diary:
 
     def between(self, start: dt.datetime, end: dt.datetime, most: int = -1) -> list[Event]:
         """In order."""
-        first, beyond = (f"{self._prefix}{moment.astimezone(dt.UTC):%Y-%m-%d}" for moment in (start - DAY, end + 2 * DAY))
+        first, beyond = (
+            f"{self._prefix}{moment.astimezone(dt.UTC):%Y-%m-%d}" for moment in (start - DAY, end + 2 * DAY)
+        )
         events = [Event.restored(e, self._zone) for e in self._records.between(EVENTS, first, beyond, most).values()]
         for stored in self._records.between(SERIES, first, f"{self._prefix}:").values():
             if self._prefix + stored["start"] < beyond:

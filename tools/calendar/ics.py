@@ -74,7 +74,9 @@ def _listed(component: Any, name: str, here: dt.tzinfo | None) -> Iterator[dt.da
 
 
 def _event(component: Any, here: dt.tzinfo | None) -> Event:
-    if broken := [f"{name}: {cause}" for name, cause in component.errors if name in ("DTSTART", "DTEND", "RRULE", "EXDATE")]:
+    if broken := [
+        f"{name}: {cause}" for name, cause in component.errors if name in ("DTSTART", "DTEND", "RRULE", "EXDATE")
+    ]:
         raise ValueError(broken[0])
     if "DTSTART" not in component:
         raise ValueError("it has no DTSTART")
@@ -102,7 +104,9 @@ def _recurring(event: Event, component: Any, here: dt.tzinfo | None) -> Event:
     if rule["FREQ"][0] not in ("DAILY", "WEEKLY", "MONTHLY", "YEARLY") or int(rule.get("INTERVAL", [1])[0]) < 1:
         raise ValueError("it repeats more often than daily")
     if not isinstance(event.start.tzinfo, ZoneInfo):
-        event = replace(event, start=event.start.astimezone(ZoneInfo(icalendar.timezone.tzid_from_dt(event.start) or "UTC")))
+        event = replace(
+            event, start=event.start.astimezone(ZoneInfo(icalendar.timezone.tzid_from_dt(event.start) or "UTC"))
+        )
     (last,), (count,) = rule.pop("UNTIL", [None]), rule.pop("COUNT", [None])
     text = rule.to_ical().decode()
     starts = list(islice(rrulestr(text, dtstart=event.start), min(count or 1, _MOST_COUNT)))
@@ -128,7 +132,11 @@ def _component(event: Event, now: dt.datetime) -> Any:
 
     component = icalendar.Event()
     properties = {"UID": event.uid, "DTSTAMP": now.astimezone(dt.UTC), "SUMMARY": event.title, **event.details}
-    properties |= {"DTSTART": value(event.start), "DTEND": value(event.end), "TRANSP": "OPAQUE" if event.busy else "TRANSPARENT"}
+    properties |= {
+        "DTSTART": value(event.start),
+        "DTEND": value(event.end),
+        "TRANSP": "OPAQUE" if event.busy else "TRANSPARENT",
+    }
     properties |= {"PRIORITY": 1} if event.important else {}
     if event.rule:
         until = {"UNTIL": value(event.until, dt.UTC)} if event.until else {}

@@ -44,12 +44,18 @@ class Plan:
         # Read anew: an earlier step may have changed this event's series.
         event = next(other for other in agenda.diary.on(event.start.date()) if other == event)
         moved = event.moved_to(event.start + self.shift)
-        others = [other for other in agenda.diary.on(moved.start.date()) if other != event and other not in still_to_move]
+        others = [
+            other for other in agenda.diary.on(moved.start.date()) if other != event and other not in still_to_move
+        ]
         if moved.start < agenda.context.now:
             raise Impossible(f"{event.title}が過去になるため、動かせません。")
         clash = clashes(others, moved.start, moved.end)
         if clash:
-            starts = [start for start in agenda.free_starts(moved, others) if start != event.start] if self.find_nearby else []
+            starts = (
+                [start for start in agenda.free_starts(moved, others) if start != event.start]
+                if self.find_nearby
+                else []
+            )
             if not starts:
                 raise Impossible(f"{event.title}が{clash[0].title}と重なり、空きがありません。何も変えていません。")
             moved = event.moved_to(starts[0])

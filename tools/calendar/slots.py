@@ -21,7 +21,9 @@ def gaps(events: Iterable[Event], start: dt.datetime, end: dt.datetime, least: d
         yield start, end
 
 
-def nearest_starts(events: Iterable[Event], hours: Span, wanted: dt.datetime, length: dt.timedelta) -> list[dt.datetime]:
+def nearest_starts(
+    events: Iterable[Event], hours: Span, wanted: dt.datetime, length: dt.timedelta
+) -> list[dt.datetime]:
     """The best start in each gap, nearest first; of two equally near, the later."""
     starts = [min(max(wanted, start), end - length) for start, end in gaps(events, *hours, length)]
     return sorted(starts, key=lambda start: (abs(start - wanted), start < wanted))

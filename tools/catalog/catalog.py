@@ -105,7 +105,9 @@ def _index(products: Sequence[Product], source: str, date: datetime.date) -> Ite
     else:
         yield from ((f"name/{spoken}", model) for spoken, (_, model) in names.items())
     for category in {product.category for product in products} - {OTHER}:
-        priced = sorted((p for p in products if p.category == category and p.list_price), key=lambda p: p.list_price or 0)
+        priced = sorted(
+            (p for p in products if p.category == category and p.list_price), key=lambda p: p.list_price or 0
+        )
         yield f"shelf/{category}", [stored(p) for p in (priced if len(priced) <= _SMALL else _shortlist(priced))]
 
 
@@ -115,7 +117,9 @@ def _shortlist(cheapest_first: Sequence[Product]) -> list[Product]:
     seen: set[tuple[int, str]] = set()
     shortlist = []
     for product in cheapest_first:
-        offers = {(product.grade, feature) for feature in ("", f"odd{product.oddness}", *common & set(product.features))}
+        offers = {
+            (product.grade, feature) for feature in ("", f"odd{product.oddness}", *common & set(product.features))
+        }
         if offers - seen:
             seen |= offers
             shortlist.append(product)

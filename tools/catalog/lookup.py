@@ -72,7 +72,9 @@ class Lookup:
         phrase = read(query)
         features = {feature for product in self.catalog.on_sale(category) for feature in product.features}
         wanted = {mention.value for mention in _feature_names(frozenset(features)).find(phrase)}
-        for size in (str(number.value) for number in find_numbers(phrase) if number.certain and 9 < number.value < 10**4):
+        for size in (
+            str(number.value) for number in find_numbers(phrase) if number.certain and 9 < number.value < 10**4
+        ):
             sized = {feature for feature in features if re.sub(r"\D", "", feature) in (size, size + "0")}
             if not sized and not wanted:
                 return None
@@ -100,13 +102,19 @@ class Lookup:
         reply = self._tell(fitting[: self.offers if wanted else 1], topics, wanted or set(), lead)
         cards = [product.model for product in fitting[:3]]
         more = {"_told": [*told, fitting[0].model], "_cards": cards}
-        return Reply(reply.text, focus={**reply.focus, **more}, data=f"{reply.text} models: {cards}", unanswered=not understood)
+        return Reply(
+            reply.text, focus={**reply.focus, **more}, data=f"{reply.text} models: {cards}", unanswered=not understood
+        )
 
     def _tell(self, products: list[Product], topics: set[str], wanted: set[str] | None = None, lead: str = "") -> Reply:
         first = products[0]
-        sentences = [f"{product.name}、{''.join(self._facts(product, topics, wanted or set()))}" for product in products]
+        sentences = [
+            f"{product.name}、{''.join(self._facts(product, topics, wanted or set()))}" for product in products
+        ]
         meant = self.catalog.by_model(first.successor) if first.discontinued else None
-        text = f"{lead}{'または、'.join(sentences)}{self.price_note if 'price' in topics else ''}{self.catalog.citation}"
+        text = (
+            f"{lead}{'または、'.join(sentences)}{self.price_note if 'price' in topics else ''}{self.catalog.citation}"
+        )
         category = None if first.category == OTHER else first.category
         cards = [product.model for product in (*products, meant) if product]
         focus = {"category": category, "product": (meant or first).model, "_cards": cards}

@@ -34,9 +34,18 @@ _TAX_PERCENT = 10
 _LONGEST_NAME = 200
 _DITTO = ("〃", "同上", "′′", '"')
 _TOTALS = re.compile("[小合総中]計")
-_NO_PRICE = {"オープン|open": "オープン価格", "廃番|廃盤|終了|中止": "生産終了", "別途|見積|時価|問い?合|未定|^[-ー―—]?$": "価格は別途"}
+_NO_PRICE = {
+    "オープン|open": "オープン価格",
+    "廃番|廃盤|終了|中止": "生産終了",
+    "別途|見積|時価|問い?合|未定|^[-ー―—]?$": "価格は別途",
+}
 _SIZES = {"unit_bath": r"(?<!\d)(1[1-8][12]\d)(?!\d)", "vanity": r"(?<!\d)(500|600|750|900|1000|1200)(?!\d)"}
-_FIT_WORDS = {"リモデル|リトイレ": "リモデル", "壁排水|床上排水": "壁排水", "都市ガス|1[23]A": "都市ガス", "プロパン|LPG?(?![A-Z])": "LPガス"}
+_FIT_WORDS = {
+    "リモデル|リトイレ": "リモデル",
+    "壁排水|床上排水": "壁排水",
+    "都市ガス|1[23]A": "都市ガス",
+    "プロパン|LPG?(?![A-Z])": "LPガス",
+}
 
 
 @dataclass
@@ -114,7 +123,9 @@ def _rows(rows: Iterator[list[str]], result: PriceList, nearest: set[str]) -> It
         filled = [cell for cell in cells if cell]
         if not filled:
             continue
-        is_total = any(_TOTALS.search(cell.replace(" ", "")) for cell in filled[:2]) and not (row["model"] and row["name"])
+        is_total = any(_TOTALS.search(cell.replace(" ", "")) for cell in filled[:2]) and not (
+            row["model"] and row["name"]
+        )
         is_note = len(filled) == 1 and not row["price"] and not re.fullmatch("[ -~]+", row["model"])
         if is_total or is_note or cells == header:
             result.passed_over["subtotals, notes and headings"] += 1

@@ -31,19 +31,27 @@ pack = Pack(
 def list_files(context: Context) -> Reply:
     names = Folder(context).names()
     said = "、".join(Path(name).stem for name in names[:_NAMES_SAID]) + "、など" * (len(names) > _NAMES_SAID)
-    return Reply(f"{len(names)}件あります。{said}です。" if names else "ファイルは、ありません。", data="\n".join(names), untrusted=True)
+    return Reply(
+        f"{len(names)}件あります。{said}です。" if names else "ファイルは、ありません。",
+        data="\n".join(names),
+        untrusted=True,
+    )
 
 
 @pack.tool("ファイルを読み上げる", effects=READ_ONLY)
 def read_file(context: Context, name: File) -> Reply:
     text = Folder(context).read(name)
-    spoken = " ".join(text[:_CHARACTERS_READ].split()) + "…。長いので、ここまでにします。" * (len(text) > _CHARACTERS_READ)
+    spoken = " ".join(text[:_CHARACTERS_READ].split()) + "…。長いので、ここまでにします。" * (
+        len(text) > _CHARACTERS_READ
+    )
     return Reply(spoken, focus={"name": name}, data=text, untrusted=True)
 
 
 @pack.tool("ファイルを要約して読み上げる", effects=READ_ONLY)
 def summarize_file(context: Context, name: File) -> Reply:
-    return Reply(f"{Path(name).stem}の要点です。{extract(Folder(context).read(name))}", focus={"name": name}, untrusted=True)
+    return Reply(
+        f"{Path(name).stem}の要点です。{extract(Folder(context).read(name))}", focus={"name": name}, untrusted=True
+    )
 
 
 @pack.tool("ファイルの要約を保存する", effects=PROPOSED)

@@ -46,7 +46,9 @@ class Folder:
         return text
 
     def unused_summary_name(self, name: str) -> str:
-        names = (Path(name).with_name(f"{Path(name).stem}_要約{number if number > 1 else ''}.txt") for number in count(1))
+        names = (
+            Path(name).with_name(f"{Path(name).stem}_要約{number if number > 1 else ''}.txt") for number in count(1)
+        )
         return next(new.as_posix() for new in names if not os.path.lexists(self.root / new))
 
     def create(self, name: str, text: str) -> None:

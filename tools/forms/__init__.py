@@ -40,7 +40,11 @@ def pack(data: Path) -> Pack:
         filled = form.standing(desk.draft | {row.field: row.value for row in values})
         if missing := form.missing(filled):
             field = form.fields[missing[0]]
-            raise Ask(f"{field.names[0]}は{'、'.join(['', *field.options])}{'の、どれですか' * bool(field.options)}？", "values", detail=missing[0])
+            raise Ask(
+                f"{field.names[0]}は{'、'.join(['', *field.options])}{'の、どれですか' * bool(field.options)}？",
+                "values",
+                detail=missing[0],
+            )
         desk.fill(filled)
         rows = {row.field: row for row in values if row.field in filled}.values()
         listed = "".join(_read_out(form, row) for row in rows)
@@ -85,10 +89,16 @@ def _submitted(desk: Desk) -> bytes:
 
 def _screen(desk: Desk) -> Screen:
     fields = {
-        key: field.model_dump(include={"kind", "required", "shown_when"}) | {"name": field.names[0], "options": list(field.options)}
+        key: field.model_dump(include={"kind", "required", "shown_when"})
+        | {"name": field.names[0], "options": list(field.options)}
         for key, field in desk.form.fields.items()
     }
-    shown = {"form": desk.form.title, "fields": fields, "filled": desk.draft, "receipt (data)": desk.receipt.get("text")}
+    shown = {
+        "form": desk.form.title,
+        "fields": fields,
+        "filled": desk.draft,
+        "receipt (data)": desk.receipt.get("text"),
+    }
     shown["this user's past forms"] = [form["values"] for form in desk.past(3)]
     rules = RowRules(partial(evidence.hear, desk), partial(_problem, desk))
     return Screen(json.dumps(shown, ensure_ascii=False), rows={"values": rules})

@@ -11,7 +11,9 @@ from .form import Desk, Field
 
 SAID, RECEIPT, PAST, TODAY = "お話から", "領収書から", "前回と同じ", "今日の日付"
 _ENDING = re.compile("(?:で|に)?(?:す|お願い.*|して.*|しといて|変え.*|変更.*|直して.*)?$")
-_TOTAL = re.compile(r"(?:合\s*計|総額|領収金額|請求金?額|TOTAL)[^\d\n]{0,12}\n?[^\d\n]{0,3}(\d[\d,]{0,12})", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?:合\s*計|総額|領収金額|請求金?額|TOTAL)[^\d\n]{0,12}\n?[^\d\n]{0,3}(\d[\d,]{0,12})", re.IGNORECASE
+)
 
 
 def hear(desk: Desk, text: str, asked: str, earlier: list[Any]) -> list[dict[str, Any]]:
@@ -52,7 +54,9 @@ def _said(desk: Desk, text: str, asked: str) -> Iterator[tuple[str, Any]]:
 
 
 def _option(field: Field, text: str) -> str | None:
-    found = Names((name, option) for option, names in field.options.items() for name in (option, *names)).find(read(text))
+    found = Names((name, option) for option, names in field.options.items() for name in (option, *names)).find(
+        read(text)
+    )
     return next((mention.value for mention in reversed(found) if mention.exact), None)
 
 
@@ -65,7 +69,11 @@ def _on_receipt(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     text = unicodedata.normalize("NFKC", desk.receipt.get("text", ""))
     date = re.search(r"(20\d\d)\s*[年/.-]\s*(\d\d?)\s*[月/.-]\s*(\d\d?)", text)
     total = _TOTAL.search(text)
-    heading = (line.strip() for line in text.splitlines() if not re.search(r"領\s*収|レシート|様|\d{3}|^\W*$|(?i:receipt)", line))
+    heading = (
+        line.strip()
+        for line in text.splitlines()
+        if not re.search(r"領\s*収|レシート|様|\d{3}|^\W*$|(?i:receipt)", line)
+    )
     for key, field in desk.form.fields.items() if text else ():
         if field.kind == "date" and date:
             yield key, "{}-{:0>2}-{:0>2}".format(*date.groups())
@@ -86,4 +94,6 @@ def _as_before(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
 
 
 def _today(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    return ((key, desk.context.now.date().isoformat()) for key, field in desk.form.fields.items() if field.default_today)
+    return (
+        (key, desk.context.now.date().isoformat()) for key, field in desk.form.fields.items() if field.default_today
+    )

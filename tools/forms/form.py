@@ -55,7 +55,9 @@ class Form(BaseModel, extra="forbid"):
         try:
             return cls.model_validate(tomllib.loads(read_text(path)))
         except ValidationError as error:
-            raise UserError(f"{path}: {'.'.join(map(str, error.errors()[0]['loc']))}: {error.errors()[0]['msg']}.") from error
+            raise UserError(
+                f"{path}: {'.'.join(map(str, error.errors()[0]['loc']))}: {error.errors()[0]['msg']}."
+            ) from error
         except ValueError as error:
             raise UserError(f"Cannot read {path}: {error}.") from error
 
@@ -70,7 +72,9 @@ class Form(BaseModel, extra="forbid"):
         return [key for key, field in self.shown(values).items() if field.required and key not in values]
 
     def spoken(self, values: Mapping[str, Any]) -> str:
-        return "".join(f"{self.fields[key].names[0]}、{self.fields[key].spoken(value)}。" for key, value in values.items())
+        return "".join(
+            f"{self.fields[key].names[0]}、{self.fields[key].spoken(value)}。" for key, value in values.items()
+        )
 
 
 class Desk:
@@ -107,5 +111,7 @@ class Desk:
     def submit(self) -> None:
         number = 1 + next((form["number"] for form in self.past(1)), 0)
         form = {"number": number, "on": self.context.now.date().isoformat(), "values": self.draft}
-        self._records.put(_SUBMITTED, f"{self._key}{_LAST_NUMBER - number:010}", form | {"receipt": self.receipt.get("file")})
+        self._records.put(
+            _SUBMITTED, f"{self._key}{_LAST_NUMBER - number:010}", form | {"receipt": self.receipt.get("file")}
+        )
         self.clear()

@@ -60,5 +60,7 @@ def _from_photo(content: bytes, file: Path, context: Context) -> str:
     try:
         from rapidocr import RapidOCR
     except ImportError as error:
-        raise UserError(f"Reading a photo needs pip install '.[ocr]', or llm_vision_model in the settings ({error}).") from error
+        raise UserError(
+            f"Reading a photo needs pip install '.[ocr]', or llm_vision_model in the settings ({error})."
+        ) from error
     return "\n".join(getattr(RapidOCR(params={"Global.log_level": "error"})(jpeg.getvalue()), "txts", None) or ())

@@ -85,7 +85,9 @@ def lookup_equipment(
     reply = lookup.answer(query, category)
     if "_cards" not in reply.focus:
         return reply
-    return replace(reply, focus={**reply.focus, "place": reply.focus["category"], "_show": {"models": reply.focus["_cards"]}})
+    return replace(
+        reply, focus={**reply.focus, "place": reply.focus["category"], "_show": {"models": reply.focus["_cards"]}}
+    )
 
 
 @pack.tool("商品を比べる", effects=READ_ONLY)
@@ -103,7 +105,9 @@ def compare_products(context: Context, category: Annotated[str | None, CATEGORIE
     middle = shown.grade if shown and shown.grade in grades[1:-1] else grades[len(grades) // 2]
     products = [usual[grade] for grade in sorted({grades[0], middle, grades[-1]})]
     low, high = products[0], products[-1]
-    extras = "、".join([feature for feature in high.features if feature not in low.features and not feature[-1].isdigit()][:2])
+    extras = "、".join(
+        [feature for feature in high.features if feature not in low.features and not feature[-1].isdigit()][:2]
+    )
     text = (
         f"{low.name}は{yen(low.list_price or 0)}、{high.name}は{f'{extras}付きで、' if extras else ''}{yen(high.list_price or 0)}です。"
         f"{PRICE_COVERS}表をご覧ください。{catalog.citation}"
@@ -123,17 +127,22 @@ def show_directions(
     if known is None:
         return Reply(_DONT_KNOW, unanswered=True)
     about = {"category": place} if CATEGORIES.option(place) else {}
-    return Reply(f"{known.name}は、{known.way}地図をご覧ください。", focus={**about, "place": place, "_show": {"place": place}})
+    return Reply(
+        f"{known.name}は、{known.way}地図をご覧ください。", focus={**about, "place": place, "_show": {"place": place}}
+    )
 
 
 @pack.tool("営業時間や保証、支払いなどを案内する", effects=READ_ONLY)
 def showroom_info(context: Context, topic: Topic) -> Reply:
     facts, today = load_facts(context.folder).facts, context.now.date()
     weekdays = "と".join(f"{WEEKDAYS[day]}曜日" for day in facts.closed_weekdays)
-    dates = "、".join(f"{day.month}月{day.day}日" for day in sorted(facts.closed_dates) if 0 <= (day - today).days <= 45)
+    dates = "、".join(
+        f"{day.month}月{day.day}日" for day in sorted(facts.closed_dates) if 0 <= (day - today).days <= 45
+    )
     text = {
         "hours": f"営業時間は、{spoken_time(facts.opens)}から{spoken_time(facts.closes)}までです。",
-        "holidays": (f"定休日は、{weekdays}です。" if weekdays else "定休日は、ありません。") + f"{dates}も、お休みです。" * bool(dates),
+        "holidays": (f"定休日は、{weekdays}です。" if weekdays else "定休日は、ありません。")
+        + f"{dates}も、お休みです。" * bool(dates),
         **facts.facts,
     }.get(topic)
     if not text:
@@ -149,7 +158,10 @@ def repeat(context: Context, manner: Literal["again", "slower", "louder"] = "aga
 
 @pack.tool("使い方を説明する", effects=READ_ONLY)
 def help() -> Reply:
-    return Reply("商品、館内の場所、営業時間や保証のご案内と、見学のご予約ができます。スタッフも呼べます。", focus={"_show": None})
+    return Reply(
+        "商品、館内の場所、営業時間や保証のご案内と、見学のご予約ができます。スタッフも呼べます。",
+        focus={"_show": None},
+    )
 
 
 @pack.tool("案内を終える", effects=READ_ONLY)

@@ -7,7 +7,19 @@ import unicodedata
 from dataclasses import replace
 from typing import Annotated, Any
 
-from voice_agent.api import PROPOSED, UNDOABLE, Ask, Context, Date, Impossible, Pack, Reply, Time, spoken_date, spoken_time
+from voice_agent.api import (
+    PROPOSED,
+    UNDOABLE,
+    Ask,
+    Context,
+    Date,
+    Impossible,
+    Pack,
+    Reply,
+    Time,
+    spoken_date,
+    spoken_time,
+)
 
 from ..calendar.diary import DAY, Diary, Event
 from ..calendar.slots import clashes, nearest_starts
@@ -25,7 +37,9 @@ class Bookings:
         self.length = dt.timedelta(minutes=self.facts.visit_minutes)
 
     def between(self, start: dt.datetime, end: dt.datetime) -> list[Event]:
-        return [e for e in self.diary.between(start, end) if e.details.get("held_until", float("inf")) > wall_clock.time()]
+        return [
+            e for e in self.diary.between(start, end) if e.details.get("held_until", float("inf")) > wall_clock.time()
+        ]
 
     def free_near(self, wanted: dt.datetime) -> list[dt.datetime]:
         day = wanted.date()
@@ -65,7 +79,11 @@ class Bookings:
     def for_staff(self) -> list[dict[str, Any]]:
         today = self.diary.at(self.now.date())
         events = self.between(today, today + DAY * (DAYS_AHEAD + 1))
-        return [{"start": e.start.isoformat(), "when": self.say(e.start), **e.details} for e in events if "phone" in e.details]
+        return [
+            {"start": e.start.isoformat(), "when": self.say(e.start), **e.details}
+            for e in events
+            if "phone" in e.details
+        ]
 
 
 def declare(pack: Pack) -> None:
@@ -76,7 +94,11 @@ def declare(pack: Pack) -> None:
         time: Annotated[str | None, Time()] = None,
     ) -> Reply:
         bookings = Bookings(context)
-        if (held := context.focus.get("_booking")) and (earlier := bookings.at(held["start"])) and "phone" not in earlier.details:
+        if (
+            (held := context.focus.get("_booking"))
+            and (earlier := bookings.at(held["start"]))
+            and "phone" not in earlier.details
+        ):
             bookings.diary.remove(earlier)  # one visitor holds one slot
         start = bookings.slot(dt.date.fromisoformat(date), time)
         details = {"held_until": wall_clock.time() + HOLD_SECONDS, "seat": context.records.seat}
@@ -84,7 +106,11 @@ def declare(pack: Pack) -> None:
         return Reply(
             "お名前と電話番号を、画面に入力してください。入力で、ご予約が確定します。",
             proposal=f"{bookings.say(start)}で、見学を予約します。",
-            focus={"_booking": {"start": start.isoformat(), "when": bookings.say(start)}, "_show": None, "_waiting": True},
+            focus={
+                "_booking": {"start": start.isoformat(), "when": bookings.say(start)},
+                "_show": None,
+                "_waiting": True,
+            },
         )
 
     @pack.tool("予約の連絡先を入れる", effects=UNDOABLE, reach="touch")

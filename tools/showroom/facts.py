@@ -18,7 +18,9 @@ from voice_agent.api import WEEKDAYS, UserError, read_text
 FILE_NAME, LAST_GOOD = "showroom.toml", "showroom.last-good.toml"
 AISLE, KIOSK, WALL = ".", "@", "#"
 Cell = tuple[int, int]
-PlaceKey = Literal["unit_bath", "vanity", "toilet", "water_heater", "restroom", "kids_room", "reception", "exit", "parking"]
+PlaceKey = Literal[
+    "unit_bath", "vanity", "toilet", "water_heater", "restroom", "kids_room", "reception", "exit", "parking"
+]
 
 
 def _narrow(text: Any) -> Any:
@@ -147,6 +149,8 @@ def _line_of(text: str, keys: tuple[Any, ...]) -> int:
     """The line of the deepest key that is written out."""
     position = 0
     for key in keys:
-        found = re.compile(rf"^[ \t\[]*(?:\w+\.)*\"?({re.escape(str(key))})\"?\s*[=\].]", re.MULTILINE).search(text, position)
+        found = re.compile(rf"^[ \t\[]*(?:\w+\.)*\"?({re.escape(str(key))})\"?\s*[=\].]", re.MULTILINE).search(
+            text, position
+        )
         position = found.start(1) if found else position
     return text.count("\n", 0, position) + 1

@@ -24,7 +24,12 @@ def declare(pack: Pack) -> None:
             return Reply("ただいま、お呼びしています。お急ぎの場合は、受付へお願いします。")
         for old in records.between(_CALLS, "", f"{now - _KEPT_SECONDS:.6f}"):
             records.put(_CALLS, old, None)
-        call = {"at": f"{context.now:%H:%M}", "kiosk": records.seat.partition("/")[0], "reason": reason, "answered": False}
+        call = {
+            "at": f"{context.now:%H:%M}",
+            "kiosk": records.seat.partition("/")[0],
+            "reason": reason,
+            "answered": False,
+        }
         records.put(_CALLS, key := f"{now:.6f}", call)
         records.forget_history()
         if (url := context.settings.get("webhook")) and not context.rehearsal:
@@ -43,9 +48,13 @@ def declare(pack: Pack) -> None:
 
 def _post(url: str, kiosk: str) -> None:
     """The visitor's words stay on the device."""
-    body = json.dumps({"event": "call_staff", "kiosk": kiosk, "text": "案内機で、お客様がスタッフをお呼びです。"}).encode()
+    body = json.dumps(
+        {"event": "call_staff", "kiosk": kiosk, "text": "案内機で、お客様がスタッフをお呼びです。"}
+    ).encode()
     try:
-        urllib.request.urlopen(urllib.request.Request(url, body, {"Content-Type": "application/json"}), timeout=_WEBHOOK_SECONDS).close()
+        urllib.request.urlopen(
+            urllib.request.Request(url, body, {"Content-Type": "application/json"}), timeout=_WEBHOOK_SECONDS
+        ).close()
     except (OSError, ValueError) as error:
         print(f"The staff webhook failed: {error}", file=sys.stderr)
 
@@ -58,7 +67,9 @@ def announce(context: Context) -> Reply | None:
         return Reply("スタッフが、ただいま参ります。", focus=settled)
     if key and time.time() - float(key) > context.settings.get("staff_seconds", _ANSWER_SECONDS):
         reception = load_facts(context.folder).facts.places.get("reception")
-        text = f"申し訳ありません、スタッフの応答がありません。受付へお越しください。{reception.way if reception else ''}"
+        text = (
+            f"申し訳ありません、スタッフの応答がありません。受付へお越しください。{reception.way if reception else ''}"
+        )
         return Reply(text, focus=settled | ({"_show": {"place": "reception"}} if reception else {}))
     return None
 

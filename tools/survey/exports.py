@@ -97,7 +97,14 @@ def office_workbook(sheet: Sheet, context: Context, id: str) -> bytes:
             measured += [[room["name"], field.names[0] if field else key, item, unit] for item in items]
         measured += [[room["name"], sheet.fields[key].names[0], None, "未計測"] for key in room["missing"]]
     _add_sheet(book, "調査", {"部屋": 12, "項目": 16, "値": 44, "単位": 10}, measured)
-    columns = {"label": "区分", "name": "品名", "model": "品番", "list_price": "定価", "goods": "商品代", "labour": "工事費"}
+    columns = {
+        "label": "区分",
+        "name": "品名",
+        "model": "品番",
+        "list_price": "定価",
+        "goods": "商品代",
+        "labour": "工事費",
+    }
     columns |= {"disposal": "撤去処分費", "amount": "金額", "cost": "仕入", "margin": "商品粗利", "misfit": "注意"}
     sums = {"小計": "subtotal", "諸経費": "overhead", "消費税": "tax", "合計": "total"}
     priced = [[line[column] for column in columns] for line in plan["lines"]]
@@ -106,7 +113,9 @@ def office_workbook(sheet: Sheet, context: Context, id: str) -> bytes:
     _add_sheet(book, "見積（社内用）", dict.fromkeys(columns.values(), 14) | {"品名": 28}, priced, "#,##0")
     labels = {"name": "お名前", "address": "ご住所", "phone": "電話", "date": "調査日", "finished": "終了日"}
     _add_sheet(book, "現場", {"項目": 12, "内容": 50}, [[label, about[key]] for key, label in labels.items()])
-    _add_photos(book, [(room["name"], _photo(visit, name)) for room in content["rooms"].values() for name in room["photos"]])
+    _add_photos(
+        book, [(room["name"], _photo(visit, name)) for room in content["rooms"].values() for name in room["photos"]]
+    )
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
 
@@ -131,7 +140,9 @@ def _add_sheet(book: Any, title: str, widths: dict[str, int], rows: list[list[An
 def _add_photos(book: Any, photos: list[tuple[str, bytes | None]]) -> None:
     from openpyxl.drawing.image import Image
 
-    page = _add_sheet(book, "写真", {"部屋": 12, "写真": 70}, [[room, None if jpeg else "ファイルなし"] for room, jpeg in photos])
+    page = _add_sheet(
+        book, "写真", {"部屋": 12, "写真": 70}, [[room, None if jpeg else "ファイルなし"] for room, jpeg in photos]
+    )
     for row, (_, jpeg) in enumerate(photos, 2):
         if jpeg:
             picture = Image(io.BytesIO(jpeg))

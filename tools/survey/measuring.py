@@ -46,7 +46,9 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         stored: Any = list(dict.fromkeys([*visit.values(room).get(field, []), value])) if entry.appends else value
         visit.set(room, field, stored)
         said = f"{label}、{entry.spoken(value)}"
-        return Reply(f"{said}。", change=said, focus={"category": None, "product": None} if entry.kind == "code" else {})
+        return Reply(
+            f"{said}。", change=said, focus={"category": None, "product": None} if entry.kind == "code" else {}
+        )
 
     @pack.tool("記録を消す", effects=UNDOABLE, reach="touch")
     def erase(context: Context, field: Annotated[str, fields], room: Annotated[str, rooms], item: str = "") -> Reply:
@@ -62,7 +64,11 @@ def declare(pack: Pack, sheet: Sheet) -> None:
             raise Impossible("カメラがないため、写真は撮れません。")
         visit, name = Visit(context, sheet), f"{uuid.uuid4().hex}.jpg"
         if not context.rehearsal:
-            jpeg = context.camera() if context.camera else camera.capture(str(device), context.settings.get("camera_driver"))
+            jpeg = (
+                context.camera()
+                if context.camera
+                else camera.capture(str(device), context.settings.get("camera_driver"))
+            )
             if jpeg is None:
                 raise Impossible("カメラが使えないため、写真は撮れません。")
             visit.photo_folder.mkdir(parents=True, exist_ok=True)

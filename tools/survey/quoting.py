@@ -24,7 +24,9 @@ def declare(pack: Pack, sheet: Sheet) -> None:
     def lookup_equipment(context: Context, category: Category = None, query: Annotated[str, Utterance()] = "") -> Reply:
         visit = Visit(context, sheet)
         grades = {key: line.product.grade for key, line in estimate.load(visit).lines.items()}
-        lookup = Lookup(visit.catalog, context.now.date(), context.focus, _installed(visit, category), grades, Fit(visit))
+        lookup = Lookup(
+            visit.catalog, context.now.date(), context.focus, _installed(visit, category), grades, Fit(visit)
+        )
         return lookup.answer(query, category)
 
     @pack.tool("見積の内容を変える", effects=PROPOSED)

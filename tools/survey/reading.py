@@ -27,7 +27,11 @@ def declare(pack: Pack, sheet: Sheet) -> None:
             revise = Reviser(visit)
             plan = revise.before
             labels = "、".join(dict.fromkeys(line.label for line in plan.lines.values()))
-            return f"見積は、{labels}。{spoken_total(plan)}{revise.warning(plan)}" if labels else "見積に、何も入っていません。"
+            return (
+                f"見積は、{labels}。{spoken_total(plan)}{revise.warning(plan)}"
+                if labels
+                else "見積に、何も入っていません。"
+            )
         if what == "missing":
             return missing(visit)
         room = (sheet.fields[field].room if field else None) or visit.room
@@ -43,7 +47,9 @@ def declare(pack: Pack, sheet: Sheet) -> None:
 
 
 def spoken_values(sheet: Sheet, values: Mapping[str, Any]) -> str:
-    return "。".join(f"{sheet.fields[name].names[0]}、{sheet.fields[name].spoken(value)}" for name, value in values.items())
+    return "。".join(
+        f"{sheet.fields[name].names[0]}、{sheet.fields[name].spoken(value)}" for name, value in values.items()
+    )
 
 
 def missing(visit: Visit) -> str:
@@ -57,4 +63,6 @@ def missing(visit: Visit) -> str:
     more = f"、ほか{len(fields) - _MISSING_SAID}項目" if len(fields) > _MISSING_SAID + 1 else ""
     named = "、".join(map(sheet.field_choice.name, fields[:_MISSING_SAID] if more else fields))
     counts = "、".join(f"{sheet.room_choice.name(other)}に{len(its)}項目" for other, its in others)
-    return f"{sheet.room_choice.name(room)}は、{named}{more}が、まだです。" + (f"{counts}、残っています。" if others else "")
+    return f"{sheet.room_choice.name(room)}は、{named}{more}が、まだです。" + (
+        f"{counts}、残っています。" if others else ""
+    )

@@ -78,7 +78,9 @@ class Reviser:
         plans = [self.before.having(*chosen) for chosen in combinations(*ladders)]
         affordable = [plan for plan in plans if plan.total <= budget]
         if not affordable:
-            raise Impossible(f"{yen(budget)}には収まりません。一番安くて、税込み{yen(min(p.total for p in plans))}です。")
+            raise Impossible(
+                f"{yen(budget)}には収まりません。一番安くて、税込み{yen(min(p.total for p in plans))}です。"
+            )
         return max(affordable, key=lambda plan: (min(line.product.grade for line in plan.lines.values()), plan.total))
 
     def recommend(self, category: str | None) -> Estimate:
@@ -100,7 +102,9 @@ class Reviser:
         for key, line in self.before.lines.items():
             product = self._visit.catalog.by_model(line.product.model)
             usable = product and product.list_price and not self._misfit(product)
-            lines.append(Line.of(product, self._visit) if product and usable else self._nearest(key, line.product.grade) or line)
+            lines.append(
+                Line.of(product, self._visit) if product and usable else self._nearest(key, line.product.grade) or line
+            )
         return Estimate.blank(self._visit.sheet.estimate, self.before.date).having(*lines)
 
     def misfits(self, plan: Estimate) -> dict[str, str]:
@@ -119,7 +123,9 @@ def describe(before: Estimate, after: Estimate) -> str:
         elif line.product.model != before.lines[key].product.model:
             parts.append(f"{line.label}を{line.product.name}に変更し")
     difference = after.total - before.total
-    movement = f"{yen(abs(difference))}{'上がって' if difference > 0 else '下がって'}" if difference else "金額は変わらず"
+    movement = (
+        f"{yen(abs(difference))}{'上がって' if difference > 0 else '下がって'}" if difference else "金額は変わらず"
+    )
     return f"{'、'.join(parts) or '見積を計算し直し'}ます。{movement}、税込み{yen(after.total)}。"
 
 

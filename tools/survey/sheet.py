@@ -39,7 +39,9 @@ class Field(BaseModel, extra="forbid"):
     @property
     def takes(self) -> Kind:
         if self.choices:
-            return Choice.of(self.choices, ask=f"{'、'.join(names[0] for names in self.choices.values())}、どちらですか？")
+            return Choice.of(
+                self.choices, ask=f"{'、'.join(names[0] for names in self.choices.values())}、どちらですか？"
+            )
         kinds = {
             "length": Length(ask="{}は、何ミリですか？"),
             "month": Month(ask="{}は、何年何月ですか？"),

@@ -54,7 +54,9 @@ class Visit:
     def resume(self) -> None:
         if not self.exists:
             # Outside the undo journal: undoing a first value must not free an id that is in use.
-            self._records.load("survey", [("last_visit", max(int(self.id), self._records.get("survey", "last_visit", 0)))])
+            self._records.load(
+                "survey", [("last_visit", max(int(self.id), self._records.get("survey", "last_visit", 0)))]
+            )
             self._records.load(_LIST, [(self.id, self.about)])
         if self._records.get(_SEATS, self._records.seat) is None:
             self._records.load(_SEATS, [(self._records.seat, self.id)])

@@ -90,7 +90,9 @@ class Toolbox:
         for pack in packs:
             shared = self.tools.keys() & pack.tools.keys()
             if clash := {name for name in shared if self.tools[name].function is not pack.tools[name].function}:
-                raise UserError(f"The packs {', '.join(self.packs)} cannot be combined: two have {', '.join(sorted(clash))}.")
+                raise UserError(
+                    f"The packs {', '.join(self.packs)} cannot be combined: two have {', '.join(sorted(clash))}."
+                )
             self.tools |= pack.tools
         self.spoken_tools = {name: tool for name, tool in self.tools.items() if tool.reach != "touch"}
         adapters = {pack.speech_adapter for pack in packs}

@@ -28,7 +28,9 @@ def _property(tool: Tool, name: str, kind: kinds.Kind, screen: Screen) -> dict[s
             return {"type": ["integer", "string"], "description": f"By {kind.argument}. {meanings}"}
         case kinds.Rows():
             annotation = tool.model.model_fields[name].annotation
-            row = next(a for t in (annotation, *get_args(annotation)) for a in get_args(t) if hasattr(a, "model_fields"))
+            row = next(
+                a for t in (annotation, *get_args(annotation)) for a in get_args(t) if hasattr(a, "model_fields")
+            )
             return {"type": "array", "items": row.model_json_schema()}
     json_type = "integer" if isinstance(kind, kinds.Integer) else "number" if isinstance(kind, kinds.Real) else "string"
     return {"type": json_type, "description": _meaning(kind)}

@@ -172,7 +172,9 @@ class Tool:
                 if not has_type(kind, value):
                     raise Rejected(f"{name}: {value!r} is not a valid {type(kind).__name__}")
                 if problem := kind.problem(value, arguments, screen.offered(name)):
-                    told = "そういう日時は、ありません。" if isinstance(kind, Date | Time) else "選べる中に、ありません。"
+                    told = (
+                        "そういう日時は、ありません。" if isinstance(kind, Date | Time) else "選べる中に、ありません。"
+                    )
                     raise Rejected(f"{name}: {value!r} {problem}", f"{str(value)[:_LONGEST_ECHO]}、{told}")
             if isinstance(kind, Rows) and (rules := screen.rows.get(name)):
                 problems = [rules.problem(row, value) for row in value]

@@ -39,4 +39,6 @@ class Workplace:
     def context(self, pack: str) -> Context:
         """Outside any conversation."""
         settings = self.pack_settings.get(pack, {})
-        return Context(self.records(), self.now(), self.folder, {}, "", settings=settings, look=self.look, camera=self.camera)
+        return Context(
+            self.records(), self.now(), self.folder, {}, "", settings=settings, look=self.look, camera=self.camera
+        )

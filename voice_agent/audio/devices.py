@@ -13,7 +13,9 @@ import soxr
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
 
-INSTALL_PORTAUDIO = "Install PortAudio (Debian or Ubuntu: sudo apt install libportaudio2; Fedora: sudo dnf install portaudio)."
+INSTALL_PORTAUDIO = (
+    "Install PortAudio (Debian or Ubuntu: sudo apt install libportaudio2; Fedora: sudo dnf install portaudio)."
+)
 _BLOCK_SECONDS = 0.02
 _ECHO_TAIL_SECONDS = 0.35  # the room and the sound server go on after the last sample has left
 _CANCELLER_FRAME = RATE // 100

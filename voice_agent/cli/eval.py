@@ -59,7 +59,9 @@ def run(settings: Settings, options: Namespace) -> int:
         results = stack.enter_context(options.results.open("w", encoding="utf-8")) if options.results else None
         findings = Findings(score(main, "accuracy", results), condition)
     if rival:
-        findings.rival = score(replace(main, runner=Runner(rival, use_cache=not options.fresh)), " ".join(options.against))
+        findings.rival = score(
+            replace(main, runner=Runner(rival, use_cache=not options.fresh)), " ".join(options.against)
+        )
     sweep = {snr: replace(main, condition=replace(condition, snr=snr)) for snr in sorted(options.sweep)}
     findings.sweep = [(snr, score(noisy, f"{snr:g} dB")) for snr, noisy in sweep.items()]
     findings.missed_gates = list(thresholds.missed(findings.summary))

@@ -47,7 +47,9 @@ def _list(log: TurnLog, settings: Settings, options: Namespace) -> None:
         for line in (line for note in entry.notes for line in note.splitlines()):
             out.print(f"  {printable(line)}", style="red")
     if not options.json:
-        err.print("\n`logs summary` sums it up, and `logs review` walks the likely misses." if entry else "No turns yet.")
+        err.print(
+            "\n`logs summary` sums it up, and `logs review` walks the likely misses." if entry else "No turns yet."
+        )
 
 
 def _summarize(log: TurnLog, options: Namespace) -> None:
@@ -65,5 +67,7 @@ def _summarize(log: TurnLog, options: Namespace) -> None:
 def _purge(log: TurnLog) -> None:
     erased, wholly = log.purge()
     if not wholly:
-        raise UserError("Another program is reading the database, so copies of the log remain. Close it and purge again.")
+        raise UserError(
+            "Another program is reading the database, so copies of the log remain. Close it and purge again."
+        )
     err.print(f"Erased {erased:,} turns, with their audio. Visits, cases and taught examples are kept.")

@@ -75,7 +75,9 @@ def _likely_meaning(step: Step, toolbox: Toolbox) -> list[Expected]:
 
 def _add_case(step: Step, meaning: list[Expected], audio: bytes | None, file: Path) -> None:
     entry, name = step.entry, f"log-{uuid.uuid4().hex[:8]}"
-    case = Case(id=name, pack=entry.pack, before=list(step.before), text=entry.turn["heard"], tags=["log"], expect=meaning)
+    case = Case(
+        id=name, pack=entry.pack, before=list(step.before), text=entry.turn["heard"], tags=["log"], expect=meaning
+    )
     if audio:
         case.audio = f"clips/{name}.flac"
         try:

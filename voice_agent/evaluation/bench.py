@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.progress import track
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.workplace import Workplace
 from voice_agent.agent.turn import STAGES, Turn
+from voice_agent.agent.workplace import Workplace
 from voice_agent.assistant import Assistant
 from voice_agent.audio import Samples
 from voice_agent.audio.files import read_audio, stream_audio
@@ -47,7 +47,9 @@ def gather_clips(paths: Sequence[Path], assistant: Assistant, limit: int | None)
         clips += [BenchClip(file, texts.get(file.resolve())) for file in files]
     if not paths:
         with Workplace.scratch(assistant.settings.clock) as workplace:
-            pipeline = assistant.pipeline(Conversation(assistant.toolbox, assistant.router(assistant.toolbox), workplace))
+            pipeline = assistant.pipeline(
+                Conversation(assistant.toolbox, assistant.router(assistant.toolbox), workplace)
+            )
             turns = pipeline.replay(stream_audio(assistant.toolbox.demo()))
             clips = [BenchClip(pipeline.last_clip.samples) for _ in turns if pipeline.last_clip]
     if not clips or (limit is not None and limit < 1):

@@ -22,7 +22,10 @@ class Condition:
     snr: float = 15.0  # dB, RMS of the reverberant speech over RMS of the noise
 
     def __str__(self) -> str:
-        parts = [f"room {self.room.stem}" if self.room else "", f"{self.noise.stem} at {self.snr:g} dB" if self.noise else ""]
+        parts = [
+            f"room {self.room.stem}" if self.room else "",
+            f"{self.noise.stem} at {self.snr:g} dB" if self.noise else "",
+        ]
         return ", ".join(filter(None, parts)) or "clean"
 
     def check(self) -> None:

@@ -58,7 +58,9 @@ class Findings:
     def _playable(self, miss: Result) -> str:
         from voice_agent.audio.files import encode
 
-        return "data:audio/ogg;base64," + base64.b64encode(encode(case_audio(miss.case, self.condition), "OGG")).decode()
+        return (
+            "data:audio/ogg;base64," + base64.b64encode(encode(case_audio(miss.case, self.condition), "OGG")).decode()
+        )
 
 
 def explain(miss: Result) -> str:

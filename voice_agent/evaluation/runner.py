@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.workplace import Workplace
 from voice_agent.agent.turn import Router, Turn
+from voice_agent.agent.workplace import Workplace
 from voice_agent.assistant import Assistant
 from voice_agent.audio import Samples
 from voice_agent.evaluation.cases import Case

@@ -14,7 +14,18 @@ WEEKDAYS = "月火水木金土日"
 
 
 def _spellings() -> dict[str, int]:
-    ones = ["", "一 いち いっ", "二 に", "三 さん", "四 よん よ し", "五 ご", "六 ろく ろっ", "七 なな しち", "八 はち はっ", "九 きゅう く"]
+    ones = [
+        "",
+        "一 いち いっ",
+        "二 に",
+        "三 さん",
+        "四 よん よ し",
+        "五 ご",
+        "六 ろく ろっ",
+        "七 なな しち",
+        "八 はち はっ",
+        "九 きゅう く",
+    ]
     words = {"れえ": 0, "零": 0}
     for value in range(1, 100):
         tens, one = divmod(value, 10)
@@ -26,7 +37,16 @@ def _spellings() -> dict[str, int]:
 
 _NUMBERS = _spellings()
 _N = rf"(?:(?<![0-9.])[0-9]{{1,3}}|{'|'.join(sorted(_NUMBERS, key=len, reverse=True))})"
-_DAY_WORDS = {"ついたち": 1, "ふつか": 2, "みっか": 3, "よっか": 4, "むいか": 6, "ここのか": 9, "とおか": 10, "はつか": 20}
+_DAY_WORDS = {
+    "ついたち": 1,
+    "ふつか": 2,
+    "みっか": 3,
+    "よっか": 4,
+    "むいか": 6,
+    "ここのか": 9,
+    "とおか": 10,
+    "はつか": 20,
+}
 _DAY_WORDS |= {"じゅうよっか": 14, "にじゅうよっか": 24}
 _VAGUE_DAY_WORDS = {"いつか": 5, "なのか": 7, "よおか": 8}  # ordinary words too, unless a month comes first
 _DAY = rf"(?:{_N}(?:にち|日)|[0-9一-鿿]{{1,3}}(?:か(?![いげしっ])|ひ)|{'|'.join(_DAY_WORDS)})"
@@ -70,7 +90,9 @@ _CLOCK = re.compile(
     rf"(?:(?<!しょ)(?!しじ)(?P<hour>{_N})(?:じ|とき)(?!かん|[ゃゅょ])(?:(?P<half>はん)|{_MINUTES}(?P<to>まえ)?)?"
     r"|(?<![0-9])(?P<digits>[0-9]{1,2}:[0-9]{2})|(?P<noon>しょおご))"
 )
-_DURATION = re.compile(rf"(?:(?P<hours>{_N}|[0-9]\.[0-9])じかん(?P<half>はん)?)?(?:{_MINUTES})?(?P<later>ご(?![ごぜ])|あとに)?")
+_DURATION = re.compile(
+    rf"(?:(?P<hours>{_N}|[0-9]\.[0-9])じかん(?P<half>はん)?)?(?:{_MINUTES})?(?P<later>ご(?![ごぜ])|あとに)?"
+)
 _UNTIL = re.compile("、?(?:から|[ー〜~-])、?")
 
 
@@ -96,7 +118,9 @@ class Moments:
                 end = other.end
         rest = phrase.sound[end:]
         part = _PART.match(rest, 1) if rest.startswith("の") else None
-        return bool(re.match("の(?!ほお|おなじじか)|からの|を|にある|にいれ[たて][^、]", rest[part.end() if part else 0 :]))
+        return bool(
+            re.match("の(?!ほお|おなじじか)|からの|を|にある|にいれ[たて][^、]", rest[part.end() if part else 0 :])
+        )
 
 
 def find_moments(
@@ -217,7 +241,13 @@ def _clock(match: re.Match[str], part: str) -> dt.time | None:
     if hour > 23 or minute > 59:
         return None
     # With no part of the day named, 1 to 7 o'clock is in the afternoon.
-    afternoon = {"": range(1, 8), "noon": range(1, 6), "afternoon": range(12), "evening": range(4, 12), "night": range(9, 12)}
+    afternoon = {
+        "": range(1, 8),
+        "noon": range(1, 6),
+        "afternoon": range(12),
+        "evening": range(4, 12),
+        "night": range(9, 12),
+    }
     padded = match["digits"] and match["digits"].startswith("0")
     hour += 12 * (hour in afternoon.get(part, ()) and not padded)
     if hour == 12 and part in ("evening", "night"):
@@ -242,7 +272,9 @@ def find_month(phrase: Phrase, years: list[tuple[int, int, int]]) -> str | None:
 
 def spoken_date(day: dt.date, today: dt.date) -> str:
     near = {0: "今日、", 1: "明日、"}.get((day - today).days, "")
-    return f"{near}{'' if day.year == today.year else f'{day.year}年'}{day.month}月{day.day}日{WEEKDAYS[day.weekday()]}曜"
+    return (
+        f"{near}{'' if day.year == today.year else f'{day.year}年'}{day.month}月{day.day}日{WEEKDAYS[day.weekday()]}曜"
+    )
 
 
 def spoken_time(clock: dt.time) -> str:
@@ -251,4 +283,6 @@ def spoken_time(clock: dt.time) -> str:
 
 def spoken_minutes(minutes: int) -> str:
     hours, rest = divmod(abs(minutes), 60)
-    return f"{f'{hours}時間' if hours else ''}{'半' if hours and rest == 30 else f'{rest}分' if rest or not hours else ''}"
+    return (
+        f"{f'{hours}時間' if hours else ''}{'半' if hours and rest == 30 else f'{rest}分' if rest or not hours else ''}"
+    )

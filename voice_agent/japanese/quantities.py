@@ -13,7 +13,9 @@ _LENGTH_UNIT = re.compile(
 )
 _MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000}
 # Matched on the written text, as readings like かい and ねん also begin particles.
-_COUNTER = re.compile("[回枚個階号年時分秒月日円人本台番軒件歳度坪畳帖段つ%]|[かヶケ箇][所月]|トン|キロ|インチ|尺|寸|間(?!口)")
+_COUNTER = re.compile(
+    "[回枚個階号年時分秒月日円人本台番軒件歳度坪畳帖段つ%]|[かヶケ箇][所月]|トン|キロ|インチ|尺|寸|間(?!口)"
+)
 _OTHER_UNIT = re.compile("しゃく|すん|いんち|きろ")
 _MINUS = re.compile("(?:まいなす、?|(?<![0-9A-Z])-)$")
 

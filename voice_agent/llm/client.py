@@ -69,7 +69,9 @@ class Client:
     def is_resting(self) -> bool:
         return time.monotonic() < self._resting_until
 
-    def complete(self, messages: Sequence[Any], tools: Sequence[Any] = (), model: str | None = None) -> tuple[Message, int]:
+    def complete(
+        self, messages: Sequence[Any], tools: Sequence[Any] = (), model: str | None = None
+    ) -> tuple[Message, int]:
         """The model's message and the tokens that it cost."""
         from openai import OpenAIError
 
@@ -97,7 +99,9 @@ class Client:
     def look(self, model: str, jpeg: bytes, question: str) -> str:
         image = {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"}}
         try:
-            message, _ = self.complete([{"role": "user", "content": [{"type": "text", "text": question}, image]}], model=model)
+            message, _ = self.complete(
+                [{"role": "user", "content": [{"type": "text", "text": question}, image]}], model=model
+            )
         except Unavailable as reason:
             raise UserError(f"The vision model could not be used: {reason}.") from reason
         return str(message.content or "")

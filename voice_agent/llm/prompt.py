@@ -35,7 +35,9 @@ class Prompt:
         declared = []
         for name, tool in self.offered.items():
             texts = self._examples[name]
-            examples = "".join(f"「{text}」" for text in texts[:: max(1, len(texts) // _EXAMPLES_EACH)][:_EXAMPLES_EACH])
+            examples = "".join(
+                f"「{text}」" for text in texts[:: max(1, len(texts) // _EXAMPLES_EACH)][:_EXAMPLES_EACH]
+            )
             effects = [effect for effect, holds in vars(tool.effects).items() if holds]
             effects += ["needs the person's approval"] * tool.effects.needs_approval
             description = f"{tool.description} ({', '.join(effects)}){examples and ' e.g. ' + examples}"

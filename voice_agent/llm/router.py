@@ -23,7 +23,9 @@ class LlmRouter:
         self._prompt, self._client = Prompt(toolbox), client
 
     def route(self, request: Request) -> Decision:
-        message, tokens = self._client.complete(list(self._prompt.messages(request)), self._prompt.tools(request.screen))
+        message, tokens = self._client.complete(
+            list(self._prompt.messages(request)), self._prompt.tools(request.screen)
+        )
         intents = [self._intent(call.function, request) for call in message.tool_calls or ()]
         return Decision(intents, label=DECLINE, tokens=tokens, wants_results=bool(intents))
 

@@ -11,7 +11,22 @@ from voice_agent.japanese.phrase import PAUSE, read
 from voice_agent.routing.analysis import Analysis, choices
 
 # These only manufacture training data; at run time no phrase is looked up.
-_CONNECTIVES = ("", "", "", "", "", "あと", "あと、", "それと", "それから", "で、", "で", "そしたら", "ほんで", "ついでに")
+_CONNECTIVES = (
+    "",
+    "",
+    "",
+    "",
+    "",
+    "あと",
+    "あと、",
+    "それと",
+    "それから",
+    "で、",
+    "で",
+    "そしたら",
+    "ほんで",
+    "ついでに",
+)
 _EDITING_TERMS = (
     "いや", "いや、", "あ、いや", "あ、違う、", "違う", "違う違う、", "あ、ごめん", "ごめん、", "あ、ちゃう、", "ちゃうわ、",
     "じゃなくて", "じゃなくて、", "じゃなかった", "じゃない、", "やなくて", "ではなくて", "間違えた、", "あ、間違い、",
@@ -22,7 +37,15 @@ _AMENDMENTS = (
     "{term}{new}に直して", "{new}の間違い", "{old}じゃなくて{new}", "{old}やなくて{new}や", "今の{new}に訂正",
 )  # fmt: skip
 _MOMENTS = ("明日", "金曜", "3時", "10時半", "あさっての2時", "45分")
-_ELLIPSES = ("{new}は？", "{new}のほうは？", "じゃあ{new}は", "{new}も", "{new}も同じで", "{new}もお願い", "{new}はどう？")
+_ELLIPSES = (
+    "{new}は？",
+    "{new}のほうは？",
+    "じゃあ{new}は",
+    "{new}も",
+    "{new}も同じで",
+    "{new}もお願い",
+    "{new}はどう？",
+)
 
 
 def swapped_names(example: Example, analysis: Analysis, toolbox: Toolbox, rng: random.Random) -> Example | None:

@@ -36,7 +36,9 @@ class Resolver:
             found = [command]
         return [each for command in found for each in self._distribute(command)]
 
-    def _from_pieces(self, whole: Segment, groups: Sequence[Sequence[Phrase]], previous: Intent | None) -> list[Command]:
+    def _from_pieces(
+        self, whole: Segment, groups: Sequence[Sequence[Phrase]], previous: Intent | None
+    ) -> list[Command]:
         """Nothing, if the utterance is better read whole."""
         found: list[Command] = []
         verbless: list[Segment] = []

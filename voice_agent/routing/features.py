@@ -47,7 +47,12 @@ def by_sound(analysis: Analysis, context: Collection[str] = ()) -> Features:
     ]
     # Japanese puts the request last, so the ending counts again, however long the lead-in.
     grams += [f"t{gram}" for gram in _grams("", sound[-_ENDING:], range(2, 5)) if gram[0] != "<"]
-    flags = [f"={sound}", *(f"end{sound[-size:]}" for size in (2, 4, 6)), f"length{min(len(sound) // 4, 8)}", f"numbers{min(sound.count(NUMBER), 3)}"]
+    flags = [
+        f"={sound}",
+        *(f"end{sound[-size:]}" for size in (2, 4, 6)),
+        f"length{min(len(sound) // 4, 8)}",
+        f"numbers{min(sound.count(NUMBER), 3)}",
+    ]
     for key, mentions in analysis.mentions.items():
         flags += [key, *(f"{key}={m.value}" for m in mentions), *(f"{key}=={m.value}" for m in mentions if m.exact)]
         flags.append(f"{key} last {mentions[-1].value}")

@@ -38,7 +38,9 @@ def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[E
     return kept + list(lessons.values()) * _LESSON_WEIGHT
 
 
-def fitted_router(toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()) -> LocalRouter:
+def fitted_router(
+    toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()
+) -> LocalRouter:
     examples = training_examples(toolbox, extra)
     digest = hashlib.sha256(repr((examples, [(t.kinds, t.required) for t in toolbox.spoken_tools.values()])).encode())
     for source in sorted([*_HERE.glob("*.py"), *(_HERE.parent / "japanese").glob("*.py")]):

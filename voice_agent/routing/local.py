@@ -114,4 +114,6 @@ class LocalRouter:
         # Said twice, an unusual value is meant.
         repeated = slot.value == intent.arguments.get(name) and not intent.doubtful
         arguments = {**intent.arguments, **({} if wants_text else details), name: slot.value}
-        return Decision([replace(intent, arguments=arguments, doubtful=name if slot.doubtful else "", confirmed=repeated)])
+        return Decision(
+            [replace(intent, arguments=arguments, doubtful=name if slot.doubtful else "", confirmed=repeated)]
+        )

@@ -119,7 +119,11 @@ class SlotFiller:
         part = others.get(kind.part, "") if isinstance(kind, kinds.Time) else ""
         moments = find_moments(phrase, self._request.now, anchor, part)
         if isinstance(kind, kinds.Days):
-            return Slot(moments.dates[-1].days) if moments.dates and (moments.dates[-1].days > 1 or name in others) else None
+            return (
+                Slot(moments.dates[-1].days)
+                if moments.dates and (moments.dates[-1].days > 1 or name in others)
+                else None
+            )
         if not isinstance(kind, kinds.Date | kinds.Time):
             relative = {found.start for found in moments.times}  # 2時間後 is a time, and no length
             lengths = [found.value for found in moments.minutes if found.start not in relative]
@@ -128,7 +132,9 @@ class SlotFiller:
         found = [each for each in found if not (kind.which == "target" and moments.describes_a_thing(each, phrase))]
         found = found[:1] if kind.which == "first" else found
         if not found:
-            return Slot(talked_about) if whole and anchor and isinstance(kind, kinds.Date) and kind.carries_over else None
+            return (
+                Slot(talked_about) if whole and anchor and isinstance(kind, kinds.Date) and kind.carries_over else None
+            )
         if found[-1].value is None:  # it does not exist, and the checks will say so
             return Slot(phrase.written(found[-1].start, found[-1].end))
         return Slot(found[-1].value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"))

@@ -30,7 +30,19 @@ from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
 from voice_agent.routing.features import Features, at_gap, bare_text, by_sound, by_spelling, gaps
 from voice_agent.routing.linear import Floats, Linear
-from voice_agent.routing.model import ABSENT, ANSWER, END, OTHER, SOUND, SPELLING, SPLIT, START, TOOL, RouterModel, describe_call
+from voice_agent.routing.model import (
+    ABSENT,
+    ANSWER,
+    END,
+    OTHER,
+    SOUND,
+    SPELLING,
+    SPLIT,
+    START,
+    TOOL,
+    RouterModel,
+    describe_call,
+)
 
 _ENOUGH_EXAMPLES = 60  # a label with fewer has each repeated, lest the thousands of negatives drown it
 _SAME_REQUEST = 0.72  # cosine
@@ -120,7 +132,11 @@ def _answer_label(example: Example) -> str:
 
 def _answer_rows(rows: Sequence[_Row], rng: random.Random) -> list[_Row]:
     kept = (APPROVE, REJECT, IGNORE, HESITATE)
-    return [row for row in rows if row.example.label in kept or rng.random() < (0.2 if row.example.label == DECLINE else 0.7)]
+    return [
+        row
+        for row in rows
+        if row.example.label in kept or rng.random() < (0.2 if row.example.label == DECLINE else 0.7)
+    ]
 
 
 def _experts(head: str, rows: Sequence[_Row], label: Callable[[Example], str]) -> dict[str, Linear]:
