@@ -12,7 +12,7 @@ from voice_agent.agent.pack import Pack, Toolbox
 from voice_agent.agent.turn import Router
 from voice_agent.agent.workplace import Workplace
 from voice_agent.errors import UserError
-from voice_agent.models.cache import ready_model, whisper_source
+from voice_agent.models.cache import ADAPTABLE, ready_model, whisper_source
 from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.fitted import GENERAL_EXAMPLES, fitted_router
 from voice_agent.settings import Settings
@@ -21,9 +21,10 @@ from voice_agent.store.log import TurnLog
 
 if TYPE_CHECKING:
     from voice_agent.llm.client import Client
-    from voice_agent.pipeline import Output, Pipeline
+    from voice_agent.pipeline import Pipeline
     from voice_agent.speech.synthesizer import Synthesizer
     from voice_agent.speech.transcript import Recognizer
+    from voice_agent.speech.voice import Output
 
 
 class Assistant:
@@ -33,6 +34,7 @@ class Assistant:
         self.settings = settings
         self._toolboxes: dict[str, Toolbox] = {}
         self._routers: dict[str, Router] = {}
+        self._recognizers: dict[Path | None, Recognizer] = {}
         self.cases_file = settings.data / "cases.jsonl"
 
     @property
@@ -60,18 +62,23 @@ class Assistant:
     def encoder(self) -> SentenceEncoder:
         return SentenceEncoder(self.settings.cache, self.settings.threads)
 
-    @cached_property
-    def recognizer(self) -> "Recognizer":
+    def adapter(self, toolbox: Toolbox) -> Path | None:
+        fits = self.settings.adapter and whisper_source(self.settings.whisper) == ADAPTABLE
+        return toolbox.speech_adapter if fits else None
+
+    def recognizer(self, toolbox: Toolbox) -> "Recognizer":
         from voice_agent.speech.recognizer import WhisperRecognizer
 
-        return WhisperRecognizer(self.settings.whisper, self.settings.cache, self.settings.threads)
+        settings, adapter = self.settings, self.adapter(toolbox)
+        if adapter not in self._recognizers:
+            self._recognizers[adapter] = WhisperRecognizer(settings.whisper, settings.cache, settings.threads, adapter)
+        return self._recognizers[adapter]
 
-    @cached_property
-    def recognizer_identity(self) -> str:
+    def recognizer_identity(self, toolbox: Toolbox) -> str:
         """Changes whenever the same audio might be heard differently."""
-        weights = ready_model(whisper_source(self.settings.whisper), self.settings.cache) / "model.bin"
+        folder = ready_model(whisper_source(self.settings.whisper), self.settings.cache, self.adapter(toolbox))
         code = zlib.crc32((Path(__file__).parent / "speech" / "recognizer.py").read_bytes())
-        return f"{weights.resolve()} {weights.stat().st_mtime_ns} {code}"
+        return f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns} {code}"
 
     @cached_property
     def synthesizer(self) -> "Synthesizer":
@@ -80,9 +87,10 @@ class Assistant:
         engine = OpenJTalk if self.settings.tts == "openjtalk" else SystemVoice
         return engine(self.settings.voice, self.settings.speed)
 
-    def warm_up(self) -> None:
-        """Loads the speech models and runs each once, so that the first turn is as quick as the rest."""
-        self.recognizer.recognize(self.synthesizer.render("はい。"), "")
+    def warm_up(self, toolbox: Toolbox) -> None:
+        """Loads the models and runs each once, so that the first turn is as quick as the rest."""
+        self.router(toolbox)
+        self.recognizer(toolbox).recognize(self.synthesizer.render("はい。"), "")
 
     def taught_file(self, pack: str) -> Path:
         return self.settings.data / "examples" / f"{pack}.txt"
@@ -141,9 +149,16 @@ class Assistant:
         synthesizer: "Synthesizer | None" = None,
     ) -> "Pipeline":
         from voice_agent.audio.vad import SileroVad, WebRtcVad
-        from voice_agent.pipeline import Hearing, Pipeline
+        from voice_agent.pipeline import Pipeline
+        from voice_agent.speech.voice import Voice
+        from voice_agent.understanding import Understander
 
         settings = self.settings
         vad = SileroVad() if settings.vad == "silero" else WebRtcVad()
-        hearing = Hearing(vad, recognizer or self.recognizer, settings.wake_word, settings.keep_audio)
-        return Pipeline(conversation, hearing, synthesizer or self.synthesizer, output)
+        toolbox = conversation.toolbox
+        vocabulary = "" if self.adapter(toolbox) else toolbox.vocabulary  # an adapter has learnt it
+        understander = Understander(
+            conversation, recognizer or self.recognizer(toolbox), vocabulary, settings.wake_word
+        )
+        voice = Voice(synthesizer or self.synthesizer, output)
+        return Pipeline(conversation, vad, understander, voice, keep_audio=settings.keep_audio)

@@ -21,18 +21,18 @@ class WakeWord:
         self._names = Names([(word, word)]) if word else None
         self._awake_until = 0.0
 
-    def decide(self, text: str, conversation: Conversation) -> Decision:
+    def decide(self, text: str, conversation: Conversation, *, final: bool = False) -> Decision:
         if self._names is None:
-            return conversation.decide(text)
+            return conversation.decide(text, final=final)
         phrase = read(text)
         called = next((m for m in self._names.find(phrase) if m.start <= _WAKE_WORD_WITHIN), None)
         if called is None:
             awake = conversation.clock < self._awake_until or conversation.awaits_answer
-            return conversation.decide(text) if awake else Decision(label=IGNORE)
+            return conversation.decide(text, final=final) if awake else Decision(label=IGNORE)
         rest = phrase.cut(called.end, len(phrase.sound))
         if len(rest.sound.replace(PAUSE, "")) < 2 and not conversation.state.muted:
             return Decision(label=ATTEND)
-        return conversation.decide(rest.text.lstrip("、。 ,"))
+        return conversation.decide(rest.text.lstrip("、。 ,"), final=final)
 
     def stay_awake(self, reply_ends_at: float) -> None:
         self._awake_until = reply_ends_at + FOLLOW_UP_SECONDS

@@ -1,4 +1,4 @@
-"""The one path from samples to spoken turns. `listen`, `replay` and `eval` differ only in source and sink.
+"""The one path from samples to spoken turns. `listen`, `serve`, `replay` and `eval` differ only in source and sink.
 
 Every decision is made on time counted in samples, so a replay repeats exactly and runs faster than life.
 """
@@ -6,26 +6,28 @@ Every decision is made on time counted in samples, so a replay repeats exactly a
 import sys
 import time
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Protocol
+from dataclasses import replace
 
 from voice_agent.agent.conversation import Conversation, UnsavedTurn
 from voice_agent.agent.examples import HESITATE, STOP
 from voice_agent.agent.turn import Decision, Turn
-from voice_agent.attention import WakeWord, interrupts, is_echo
+from voice_agent.attention import interrupts, is_echo
 from voice_agent.audio import FRAME, RATE, Samples, silence
 from voice_agent.audio.endpointer import FRAME_SECONDS, PAUSE_FRAMES, Clip, Endpointer, Framer
 from voice_agent.audio.files import encode
 from voice_agent.audio.vad import Vad
-from voice_agent.speech.synthesizer import Synthesizer
-from voice_agent.speech.transcript import Recognizer
+from voice_agent.speech.voice import Voice
 from voice_agent.understanding import Understander, Understanding
 
 # Seconds of silence that end a turn.
-AFTER_A_COMMAND = 0.55  # about as long as recognition, which runs meanwhile
+AFTER_A_SENTENCE = 0.25  # 「静かな給湯器ってないですか」
+AFTER_A_COMMAND = 0.55  # 「幅1650」, which another value or a correction may follow
+AFTER_A_CLAUSE = 0.9  # 「予算が厳しいので、」
 AFTER_AN_APPROVAL = 0.9  # 「はい、もしもし」 is none
 AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
+ONE_MOMENT = "少々お待ちください。"
+_LIKELY_TO_GO_ON, _SURELY_FINISHED = 0.3, 0.95
 LONGEST_UTTERANCE = 25.0
 _LONGEST_SPECULATION = 10.0
 _SPECULATION_INTERVAL = 0.4
@@ -33,31 +35,19 @@ _CAUGHT_UP = 0.1
 _SPEECH_AFTER_ECHO = RATE // 4
 
 
-class Output(Protocol):
-    latency: float
-
-    def play(self, samples: Samples) -> None: ...
-    def stop(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class Hearing:
-    vad: Vad
-    recognizer: Recognizer
-    wake_word: str | None = None
-    keep_audio: bool = False
-
-
 class Pipeline:
     def __init__(
-        self, conversation: Conversation, hearing: Hearing, synthesizer: Synthesizer, output: Output | None = None
+        self,
+        conversation: Conversation,
+        vad: Vad,
+        understander: Understander,
+        voice: Voice,
+        *,
+        keep_audio: bool = False,
     ) -> None:
-        """With no `output`, only each reply's first clause is synthesized, to time it."""
-        self._conversation, self._synthesizer, self._output = conversation, synthesizer, output
-        self._keep_audio = hearing.keep_audio
-        self._wake_word = WakeWord(hearing.wake_word)
-        self._understand = Understander(conversation, hearing.recognizer, self._wake_word)
-        self._endpointer = Endpointer(hearing.vad)
+        self._conversation, self._understand, self._voice = conversation, understander, voice
+        self._keep_audio = keep_audio
+        self._endpointer = Endpointer(vad)
         self._framer = Framer()
         self._live, self._speculated_at = False, -_SPECULATION_INTERVAL
         self._understanding: Understanding | None = None
@@ -67,6 +57,22 @@ class Pipeline:
     @property
     def hears_speech(self) -> bool:
         return self._endpointer.has_speech
+
+    @property
+    def status(self) -> str:
+        """Thinking begins a frame early, since no status can be told while the models run."""
+        if not self.hears_speech:
+            return "listening"
+        return "thinking" if self._endpointer.silent_frames >= PAUSE_FRAMES - 1 else "hearing"
+
+    @property
+    def seconds(self) -> float:
+        return self._endpointer.seconds
+
+    def skip(self, seconds: float) -> None:
+        """Audio was lost. Half an utterance is no command, and the time to answer runs on."""
+        self._endpointer.skip(seconds)
+        self._understanding, self._conversation.clock = None, self.seconds
 
     def skip_idle_time(self) -> None:
         """The time since the last sample was not the pipeline's work, and must not count as delay."""
@@ -101,6 +107,8 @@ class Pipeline:
                 self._origin = min(self._origin, time.perf_counter() - self._endpointer.seconds)
             if turn := self._advance():
                 yield turn
+                self.finish_reply()
+                self._conversation.log_timings(turn)
 
     def _since(self, stream_time: float) -> float:
         return time.perf_counter() - self._origin - stream_time
@@ -141,42 +149,57 @@ class Pipeline:
         return replace(understanding, decision=Decision(label=HESITATE), question=None)
 
     def _commit(self, understanding: Understanding, clip: Clip) -> Turn:
-        conversation, decision = self._conversation, understanding.decision
-        started = time.perf_counter()
+        """Saves the turn, and then starts its reply."""
+        decision, output = understanding.decision, self._voice.output
+        began = time.perf_counter()
+        if decision.provisional:
+            self._begin(ONE_MOMENT)
+            decision = self._understand.settle(understanding)
+        settled = time.perf_counter()
         try:
-            turn = conversation.act(understanding.heard, decision, encode(clip.samples) if self._keep_audio else None)
+            audio = encode(clip.samples) if self._keep_audio else None
+            turn = self._conversation.act(understanding.heard, decision, audio)
         except UnsavedTurn as error:
-            if self._output is None:
+            if output is None:
                 raise
             print(error, file=sys.stderr)
             turn = error.turn
         acted = time.perf_counter()
-        if self._output and (turn.reply or decision.label == STOP):
-            self._output.stop()
-        clauses = self._synthesizer.speak(turn.reply)
-        first = next(clauses, None)
-        if self._output and first is not None:
-            self._output.play(first)
-        latency = self._output.latency if self._output and turn.reply else 0.0
+        if turn.reply or decision.label == STOP:
+            self.begin_reply(turn)
+        latency = output.latency if output and turn.reply else 0.0
         parts = {
             "recognize": understanding.recognize_seconds,
-            "route": understanding.route_seconds,
-            "act": acted - started,
+            "route": understanding.route_seconds + settled - began,
+            "act": acted - settled,
             "speak": time.perf_counter() - acted + latency,
         }
         turn.time(end_of_turn=max(0.0, self._since(clip.ends_at) + latency - sum(parts.values())), **parts)
-        if self._output:
-            for clause in clauses:
-                self._output.play(clause)
-        if turn.reply:
-            spoken_for = self._endpointer.seconds - clip.ends_at + self._synthesizer.seconds(turn.reply)
-            conversation.reply_lasted(turn, spoken_for)
-            self._wake_word.stay_awake(clip.ends_at + spoken_for)
-        conversation.log_timings(turn)
         return turn
+
+    def begin_reply(self, turn: Turn) -> float:
+        """Also for a turn that was typed or tapped. Returns about how many seconds the reply lasts."""
+        seconds = self._begin(turn.reply)
+        if turn.reply:
+            conversation = self._conversation
+            conversation.reply_lasted(turn, max(0.0, self.seconds - conversation.clock) + seconds)
+            self._understand.wake_word.stay_awake(self.seconds + seconds)
+        return seconds
+
+    def finish_reply(self) -> None:
+        self._voice.finish()
+
+    def _begin(self, text: str) -> float:
+        state = self._conversation.state
+        return self._voice.begin(text, slower=state.slower, louder=state.louder)
 
 
 def _patience(understanding: Understanding) -> float:
+    decision = understanding.decision
     if understanding.trails_off:
         return AFTER_TRAILING_OFF
-    return AFTER_AN_APPROVAL if understanding.decision.answer == "approve" else AFTER_A_COMMAND
+    if decision.answer == "approve":
+        return AFTER_AN_APPROVAL
+    if decision.finished < _LIKELY_TO_GO_ON:
+        return AFTER_A_CLAUSE
+    return AFTER_A_SENTENCE if decision.finished > _SURELY_FINISHED else AFTER_A_COMMAND

@@ -45,6 +45,7 @@ class Settings(BaseSettings):
     mcp: dict[str, McpServer] = {}
     tool_timeout: float = Field(10, gt=0, le=600)
     whisper: str = "small"
+    adapter: bool = True
     vad: Literal["silero", "webrtc"] = "silero"
     tts: Literal["openjtalk", "pyttsx3"] = "openjtalk"
     voice: str | None = None
@@ -56,6 +57,7 @@ class Settings(BaseSettings):
     threads: int = Field(min(4, os.cpu_count() or 1), ge=1, le=64)
     keep_audio: bool = False
     log_days: float = Field(30, gt=0)
+    kiosk_idle: float = Field(60, gt=0)
     packs: dict[str, dict[str, Any]] = {}
 
     @field_validator("data", "cache")

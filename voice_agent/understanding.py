@@ -1,13 +1,26 @@
 """From a clip to a decision: recognition, routing, and a second, careful pass where there is doubt."""
 
+import math
 import time
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+from voice_agent.agent.arguments import Code, Integer, Month, Text, Time
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
-from voice_agent.agent.turn import Decision, Question
+from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.attention import WakeWord
 from voice_agent.audio import Samples
 from voice_agent.speech.transcript import Recognizer, Transcript
+
+# Probabilities of the whole transcript.
+_CLEARLY_HEARD = 0.8
+_HEARD_WELL_ENOUGH = 0.3  # for a command that stores no number
+_BARELY_HEARD = 0.02
+_SURE_OF_A_COMMAND = 0.7
+_SURE_OF_A_VALUE = 0.75  # its share among the careful pass's readings
+_IMPLAUSIBLE = 0.03  # how much less likely a reading is when the pack would question it
+_NO_COMMAND = 0.3
 
 
 @dataclass(frozen=True)
@@ -27,18 +40,80 @@ class Understanding:
 class Understander:
     """Changes nothing, so it may run on speech that turns out not to be over."""
 
-    def __init__(self, conversation: Conversation, recognizer: Recognizer, wake_word: WakeWord) -> None:
-        self._conversation, self._recognizer, self._wake_word = conversation, recognizer, wake_word
-        self._vocabulary = wake_word.hint + conversation.toolbox.vocabulary
+    def __init__(
+        self, conversation: Conversation, recognizer: Recognizer, vocabulary: str, wake_word: str | None = None
+    ) -> None:
+        self._conversation, self._recognizer = conversation, recognizer
+        self.wake_word = WakeWord(wake_word)
+        self._vocabulary = self.wake_word.hint + vocabulary
+        self._recognizing = 0.0
 
     def __call__(self, samples: Samples) -> Understanding:
-        started = time.perf_counter()
-        transcripts = self._recognizer.recognize(samples, self._vocabulary)
-        recognized = time.perf_counter()
+        started, self._recognizing = time.perf_counter(), 0.0
+        transcripts = self._recognize(samples)
         best = self._read(transcripts[0]) if transcripts else Understanding()
-        return replace(best, recognize_seconds=recognized - started, route_seconds=time.perf_counter() - recognized)
+        if transcripts and self._is_in_doubt(best, transcripts[0]):
+            others = [t for t in self._recognize(samples, careful=True) if t.text != transcripts[0].text]
+            best = self._weigh([transcripts[0], *others])
+        routing = time.perf_counter() - started - self._recognizing
+        return replace(best, recognize_seconds=self._recognizing, route_seconds=routing)
+
+    def settle(self, understanding: Understanding) -> Decision:
+        """The last word on a provisional decision, now that the speech is over."""
+        return self.wake_word.decide(understanding.heard, self._conversation, final=True)
+
+    def _recognize(self, samples: Samples, *, careful: bool = False) -> Sequence[Transcript]:
+        started = time.perf_counter()
+        transcripts = self._recognizer.recognize(samples, self._vocabulary, careful=careful)
+        self._recognizing += time.perf_counter() - started
+        return transcripts
 
     def _read(self, transcript: Transcript) -> Understanding:
         text = transcript.text[:MAX_CHARACTERS]
-        decision = self._wake_word.decide(text, self._conversation)
+        decision = self.wake_word.decide(text, self._conversation)
         return Understanding(text, decision, self._conversation.would_ask(decision))
+
+    def _numbers(self, intent: Intent) -> list[str]:
+        """The arguments that would be stored at once, and that no language model can vouch for."""
+        tool = self._conversation.toolbox.tools[intent.tool]
+        if tool.effects.read_only or tool.effects.needs_approval:
+            return []
+        kinds = {name: tool.kind(name, intent.arguments) for name in intent.arguments}
+        return [name for name, kind in kinds.items() if isinstance(kind, Integer | Code | Month | Time)]
+
+    def _is_in_doubt(self, first: Understanding, transcript: Transcript) -> bool:
+        decision, probability = first.decision, math.exp(transcript.log_probability)
+        if any(map(self._numbers, decision.intents)):
+            return probability < _CLEARLY_HEARD or bool(first.question)
+        if decision.intents:
+            return probability < _HEARD_WELL_ENOUGH and decision.confidence < _SURE_OF_A_COMMAND
+        return False
+
+    def _weigh(self, transcripts: Sequence[Transcript]) -> Understanding:
+        """Readings that lead to the same calls pool their evidence. A number without a clear lead is asked about."""
+        evidence: dict[str, float] = defaultdict(float)
+        first_with: dict[str, Understanding] = {}
+        for transcript in transcripts:
+            reading = self._read(transcript)
+            decision = reading.decision
+            prior = _IMPLAUSIBLE if reading.question else 1 if decision.intents else _NO_COMMAND
+            meaning = repr([(intent.tool, self._essentials(intent)) for intent in decision.intents])
+            evidence[meaning] += math.exp(transcript.log_probability) * prior * decision.confidence
+            first_with.setdefault(meaning, reading)
+        meaning, weight = max(evidence.items(), key=lambda item: item[1])
+        best = first_with[meaning]
+        if best.question or weight >= max(_BARELY_HEARD, _SURE_OF_A_VALUE * sum(evidence.values())):
+            return best
+        intents, rivals = list(best.decision.intents), [reading.decision.intents for reading in first_with.values()]
+        numeric = [index for index, intent in enumerate(intents) if self._numbers(intent)]
+        if not numeric:
+            return best
+        index = min(numeric, key=lambda index: sum(intents[index] in rival for rival in rivals))
+        intents[index] = replace(intents[index], doubtful=self._numbers(intents[index])[0])
+        return replace(best, decision=replace(best.decision, intents=intents, provisional=False))
+
+    def _essentials(self, intent: Intent) -> dict[str, object]:
+        """Without free text, which differs between any two readings."""
+        tool = self._conversation.toolbox.tools[intent.tool]
+        arguments = intent.arguments
+        return {name: value for name, value in arguments.items() if not isinstance(tool.kind(name, arguments), Text)}

@@ -128,7 +128,8 @@ def find_free_time(
             break
     # Says whose diary was read, so that a colleague who is not known is not taken for free.
     whose = f"{person}さんと二人とも" if person else "ご自身の予定は"
-    none = f"{spoken_date(first, agenda.today)}{'から' * (days > 1)}、{spoken_minutes(least.seconds // 60)}の空きは、ありません。"
+    when = spoken_date(first, agenda.today) + "から" * (days > 1)
+    none = f"{when}、{spoken_minutes(least.seconds // 60)}の空きは、ありません。"
     return Reply(f"{'。'.join(said)}、{whose}空いています。" if said else none, focus={"date": first.isoformat()})
 
 

@@ -71,7 +71,7 @@ pack = Pack(
     refusal="すみません、それは、わかりません。商品と館内のご案内、見学のご予約ができます。",
     screen=lambda context: Screen(f"表示中: {context.focus.get('_show') or 'ようこそ'}"),
     speech_adapter=SPEECH_ADAPTER,
-    web=Web(_HERE / "page", _view, _staff_view, ("answer_call", "cancel_booking"), staff.announce),
+    web=Web(_HERE / "page", _view, _staff_view, ("answer_call", "cancel_booking"), announce=staff.announce),
 )
 booking.declare(pack)
 staff.declare(pack)
@@ -109,7 +109,8 @@ def compare_products(context: Context, category: Annotated[str | None, CATEGORIE
         [feature for feature in high.features if feature not in low.features and not feature[-1].isdigit()][:2]
     )
     text = (
-        f"{low.name}は{yen(low.list_price or 0)}、{high.name}は{f'{extras}付きで、' if extras else ''}{yen(high.list_price or 0)}です。"
+        f"{low.name}は{yen(low.list_price or 0)}、"
+        f"{high.name}は{f'{extras}付きで、' if extras else ''}{yen(high.list_price or 0)}です。"
         f"{PRICE_COVERS}表をご覧ください。{catalog.citation}"
     )
     show = {"models": [product.model for product in products], "as_table": True}

@@ -43,7 +43,10 @@ def declare(pack: Pack, sheet: Sheet) -> None:
 
     @pack.tool("使い方を説明する", effects=READ_ONLY)
     def help() -> str:
-        return "「幅1650」で記録、「次へ」で移動、「取り消し」で戻せます。写真、メモ、測り忘れ、商品、見積のことも言えます。"
+        return (
+            "「幅1650」で記録、「次へ」で移動、「取り消し」で戻せます。"
+            "写真、メモ、測り忘れ、商品、見積のことも言えます。"
+        )
 
 
 def spoken_values(sheet: Sheet, values: Mapping[str, Any]) -> str:

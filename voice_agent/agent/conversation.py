@@ -6,6 +6,7 @@ from collections import deque
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
+from typing import Literal
 
 from voice_agent.agent.examples import IGNORE, UNMUTE
 from voice_agent.agent.executor import Executor
@@ -13,7 +14,7 @@ from voice_agent.agent.loop import deliberate
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.response import Response, State
 from voice_agent.agent.tool import Context, Reply
-from voice_agent.agent.turn import Decision, Question, Request, Router, Turn
+from voice_agent.agent.turn import Decision, Intent, Question, Request, Router, Turn
 from voice_agent.agent.workplace import Workplace
 from voice_agent.errors import UserError
 from voice_agent.store.database import StorageError
@@ -101,6 +102,11 @@ class Conversation:
         except StorageError as error:
             self.state, self._log_entry = before, 0
             raise UnsavedTurn(str(error), heard, decision) from error
+        if (self.state.proposal, self.state.question) != (
+            before.proposal,
+            before.question,
+        ) or turn.outcome == "proposed":
+            self.state.card = uuid.uuid4().hex
         if response.asked:
             self.state.answer_until = self.clock + ANSWER_SECONDS
         if response.ends_conversation:
@@ -109,6 +115,18 @@ class Conversation:
             self._history.append(turn)
             self.state.last_reply = turn.reply
         return turn
+
+    def tap(self, intent: Intent) -> Turn:
+        """A call made by touch."""
+        return self.act("", Decision([intent], touched=True))
+
+    def tap_answer(self, answer: Literal["approve", "reject"], card: str) -> Turn:
+        """`card` names the proposal or question that the button belonged to, lest it settle a later one."""
+        if not card or card != self.state.card:
+            return Turn(heard="", outcome="ignored")
+        if self.state.question:
+            self.state.answer_until = self.clock + ANSWER_SECONDS
+        return self.act("", Decision(answer=answer, touched=not self.state.question))
 
     def announce(self, reply: Reply) -> Turn:
         """Something that the assistant says unasked."""

@@ -1,6 +1,5 @@
 """What one decision leads to: calls run at once, a proposal, a question, or the settling of one."""
 
-import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -23,8 +22,8 @@ class State:
     """All that a conversation remembers outside the database. Fields are replaced, never changed in place."""
 
     proposal: Sequence[Result] = ()  # the rehearsed calls that await approval
-    proposal_id: str = ""  # a tap names it, so that it cannot approve a later one
     question: Question | None = None
+    card: str = ""  # names the proposal and question as they stand
     answer_until: float = 0.0  # on the conversation's clock; 0 once talk to someone else has closed the window
     focus: Mapping[str, Any] = field(default_factory=dict)
     last_reply: str = ""
@@ -216,7 +215,7 @@ class Response:
             proposal.append(result)
         state.last_entry = 0
         if proposal:
-            state.proposal, state.proposal_id, state.question = proposal, uuid.uuid4().hex, None
+            state.proposal, state.question = proposal, None
             self._sentences.append(ASK_APPROVAL)
             self.asked = True
 

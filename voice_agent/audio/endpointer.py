@@ -77,6 +77,11 @@ class Endpointer:
                 self.forget()
         self._pre_roll.append(frame)
 
+    def skip(self, seconds: float) -> None:
+        """The stream had a gap, so what was half said before it is dropped."""
+        self.forget()
+        self.seconds += seconds
+
     def clip(self) -> Clip:
         surplus = max(0, min(self.silent_frames, _LONGEST_GAP_FRAMES) - PAUSE_FRAMES)
         return Clip(np.concatenate(self._frames[: len(self._frames) - surplus]), self._ends_at, self._over_reply)

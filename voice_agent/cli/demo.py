@@ -17,7 +17,7 @@ def run(settings: Settings, options: Namespace) -> None:
     assistant = Assistant(settings)
     toolbox, recording = assistant.toolbox, assistant.toolbox.demo()
     router = assistant.router(toolbox)
-    assistant.warm_up()
+    assistant.warm_up(assistant.toolbox)
     err.print("A visit in a synthetic voice, through the real models. Nothing is saved.\n", style="dim")
     with ExitStack() as stack:
         workplace = stack.enter_context(Workplace.scratch(settings.clock))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 from rich.text import Text
 
@@ -26,7 +27,7 @@ def run(settings: Settings, options: Namespace) -> int:
         "settings": lambda: str(options.config or DEFAULT_FILE),
         "pack": lambda: f"{assistant.toolbox.name}: {', '.join(assistant.toolbox.tools)}",
         "data": lambda: _data(settings),
-        "whisper": partial(_model, whisper_source(settings.whisper), settings, lambda: assistant.recognizer),
+        "whisper": lambda: _whisper(assistant),
         "encoder": partial(_model, SENTENCE_ENCODER, settings, lambda: assistant.encoder),
         "voice": lambda: f"{settings.tts} made {len(assistant.synthesizer.render('はい。')) / RATE:.1f} s of speech",
         "devices": lambda: "\n".join(str(sounddevice().query_devices()).splitlines()) or "none",
@@ -64,8 +65,14 @@ def _data(settings: Settings) -> str:
     return f"{database.name}, schema version {len(MIGRATIONS)}"
 
 
-def _model(source: str, settings: Settings, load: Callable[[], object]) -> str:
-    folder = cached_folder(source, settings.cache)
+def _whisper(assistant: Assistant) -> str:
+    settings, toolbox = assistant.settings, assistant.toolbox
+    load = partial(assistant.recognizer, toolbox)
+    return _model(whisper_source(settings.whisper), settings, load, assistant.adapter(toolbox))
+
+
+def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Path | None = None) -> str:
+    folder = cached_folder(source, settings.cache, adapter)
     if not folder.is_dir():
         return f"{source} is not here yet. `voice-agent demo` fetches it; do that before going offline."
     load()

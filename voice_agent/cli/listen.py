@@ -22,7 +22,7 @@ def run(settings: Settings, options: Namespace) -> None:
     with closing(Microphone(settings.input_device, settings.barge_in)) as microphone:
         assistant = Assistant(settings)
         conversation = assistant.conversation()
-        assistant.warm_up()
+        assistant.warm_up(assistant.toolbox)
         with closing(Speaker(settings.output_device)) as speaker:
             pipeline = assistant.pipeline(conversation, speaker)
             drawn_at = tidied_at = 0.0

@@ -31,6 +31,7 @@ def _shared() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
     common.add_argument("--config", type=Path, metavar="FILE", help="the settings file")
     common.add_argument("--json", action="store_true", help="write only JSON to standard output")
     setting(speech, "--whisper", "MODEL", "a size (default: small), a hub name or a folder")
+    setting(speech, "--adapter", None, "use the pack's adapter for Whisper small (default: on)")
     setting(speech, "--vad", "silero|webrtc", "voice activity detector (default: silero)")
     setting(speech, "--tts", "openjtalk|pyttsx3", "synthesizer (default: openjtalk)")
     setting(speech, "--voice", "VOICE", "an .htsvoice file, or a system voice's name")
@@ -61,6 +62,19 @@ def parser() -> argparse.ArgumentParser:
         speaks.add_argument("--out", type=Path, metavar="WAV", help="save the spoken replies")
     say = command("say", "type utterances, as one conversation", audio=False)
     say.add_argument("texts", nargs="*", metavar="TEXT", help="with none: a prompt, or the lines of standard input")
+    _add_serve(command("serve", "run the browser app"))
+    export = command("export", "write a visit's estimate and survey, or another pack's data", audio=False)
+    export.add_argument("id", nargs="?", default="", metavar="ID", help="which visit (default: the newest) or calendar")
+    export.add_argument("--format", metavar="html|xlsx|json|ics", help="only this one (default: all that the pack has)")
+    export.add_argument("--out", type=Path, default=Path(), metavar="PATH", help="a folder, or a file such as a.xlsx")
+    export.add_argument("--list", action="store_true", help="list the visits")
+    catalog = command("catalog", "replace the sample catalogue with the office's price list", audio=False)
+    catalog.add_argument("action", choices=("import",))
+    importing = command("import", "bring in a calendar (.ics) or a receipt, for --pack", audio=False)
+    for imports, pack, name in ((catalog, "survey", "what answers call it"), (importing, None, "whose calendar it is")):
+        imports.add_argument("file", type=Path, metavar="FILE")
+        imports.add_argument("--name", default="", help=name)
+        imports.set_defaults(command="import_", into=pack)
     command("doctor", "check devices, models and the data folder")
     bench = command("bench", "time the pipeline beside stock faster-whisper")
     bench.add_argument("clips", nargs="*", type=Path, metavar="CLIPS", help="audio files, folders or JSON Lines lists")
@@ -82,6 +96,16 @@ def parser() -> argparse.ArgumentParser:
     teach.add_argument("--cases", action="append", default=[], type=Path, metavar="FILE", help="more cases to compare")
     teach.add_argument("--dry-run", action="store_true", help="compare, but save nothing")
     return top
+
+
+def _add_serve(command: argparse.ArgumentParser) -> None:
+    add = command.add_argument
+    add("--port", type=_number(int, 0, 65535), default=8000, help="default: 8000; 0 takes any free one")
+    add("--kiosk", action="store_true", help="open on the showroom's kiosk")
+    add("--lan", action="store_true", help="serve phones on the local network, over HTTPS and behind a token")
+    add("--cert", type=Path, metavar="PEM", help="your own certificate, in place of a self-signed one")
+    add("--key", type=Path, metavar="PEM", help="its private key")
+    add("--allow-host", action="append", default=[], metavar="NAME", help="another name by which devices reach it")
 
 
 def _add_eval(command: argparse.ArgumentParser) -> None:

@@ -17,7 +17,7 @@ def run(settings: Settings, options: Namespace) -> None:
             raise UserError(f"--out would overwrite the input {file}.")
     assistant = Assistant(settings)
     conversation = assistant.conversation()
-    assistant.warm_up()
+    assistant.warm_up(assistant.toolbox)
     with ExitStack() as stack:
         output = stack.enter_context(closing(WavOutput(options.out))) if options.out else None
         pipeline = assistant.pipeline(conversation, output)

@@ -66,7 +66,7 @@ def _listed(path: Path) -> dict[Path, str | None]:
 def benchmark(assistant: Assistant, clips: Sequence[BenchClip], console: Console) -> dict[str, Any]:
     settings, toolbox = assistant.settings, assistant.toolbox
     router = assistant.router(toolbox)
-    assistant.warm_up()
+    assistant.warm_up(assistant.toolbox)
     ours: list[list[Turn]] = []
     for clip in track(clips, "voice-agent", console=console, transient=True, refresh_per_second=1):
         with Workplace.scratch(settings.clock, on_disk=True) as workplace:

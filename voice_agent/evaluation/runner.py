@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
-from functools import cached_property
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
@@ -30,6 +30,7 @@ class Runner:
     def __init__(self, assistant: Assistant, *, use_cache: bool = True, routers: Mapping[str, Router] = {}) -> None:
         """`routers` stand in for the assistant's own, by pack."""
         self.assistant, self._use_cache, self._routers = assistant, use_cache, routers
+        self._recognizer = cache(self._cached_recognizer)
 
     def run(self, case: Case, condition: Condition = CLEAN, repeat: int = 1) -> Result:
         """A repeated case passes only if it passes every time."""
@@ -43,13 +44,14 @@ class Runner:
             return self._score(case, conversation.say(case.text or ""))
 
     def _spoken(self, case: Case, condition: Condition) -> Result:
-        hits = self._recognizer.hits
+        recognizer = self._recognizer(str(case.pack))
+        hits = recognizer.hits
         with self._conversation(case) as conversation:
-            voice = _VoiceUnlessCached(self.assistant, self._recognizer)
-            pipeline = self.assistant.pipeline(conversation, recognizer=self._recognizer, synthesizer=voice)
+            voice = _VoiceUnlessCached(self.assistant, recognizer)
+            pipeline = self.assistant.pipeline(conversation, recognizer=recognizer, synthesizer=voice)
             turns = list(pipeline.replay([case_audio(case, condition)]))
         result = self._score(case, as_one_turn(turns))
-        result.timed = bool(turns) and self._recognizer.hits == hits
+        result.timed = bool(turns) and recognizer.hits == hits
         if not result.passed:
             result.blame = self._blame(case, turns, heard_speech=pipeline.last_clip is not None) or result.blame
         return result
@@ -77,13 +79,12 @@ class Runner:
                 conversation.say(text)
             yield conversation
 
-    @cached_property
-    def _recognizer(self) -> "CachedRecognizer":
+    def _cached_recognizer(self, pack: str) -> "CachedRecognizer":
         from voice_agent.evaluation.transcripts import CachedRecognizer
 
-        assistant = self.assistant
-        identity, folder = assistant.recognizer_identity, assistant.settings.cache / "evals"
-        return CachedRecognizer(lambda: assistant.recognizer, identity, folder, reuse=self._use_cache)
+        assistant, toolbox = self.assistant, self.assistant.load(pack)
+        identity, folder = assistant.recognizer_identity(toolbox), assistant.settings.cache / "evals"
+        return CachedRecognizer(lambda: assistant.recognizer(toolbox), identity, folder, reuse=self._use_cache)
 
 
 def case_audio(case: Case, condition: Condition) -> Samples:
@@ -98,5 +99,5 @@ class _VoiceUnlessCached(Synthesizer):
     def __init__(self, assistant: Assistant, recognizer: "CachedRecognizer") -> None:
         self._assistant, self._recognizer, self._hits = assistant, recognizer, recognizer.hits
 
-    def speak(self, text: str) -> Iterator[Samples]:
-        return self._assistant.synthesizer.speak(text) if self._recognizer.hits == self._hits else iter(())
+    def speak(self, text: str, pace: float = 1.0) -> Iterator[Samples]:
+        return self._assistant.synthesizer.speak(text, pace) if self._recognizer.hits == self._hits else iter(())

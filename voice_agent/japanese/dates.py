@@ -5,6 +5,7 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Generic, TypeVar
 
 from voice_agent.japanese.phrase import Phrase
@@ -149,7 +150,7 @@ def find_moments(
     ]
     # 15日の金曜 is one date.
     dates.sort(key=lambda found: found.start)
-    for first, second in list(zip(dates, dates[1:], strict=False)):
+    for first, second in list(pairwise(dates)):
         same_day = first.value and second.value and first.value.weekday() == second.value.weekday()
         if same_day and phrase.sound[first.end : second.start] in ("", "の", "、") and first in dates:
             dates.remove(second)

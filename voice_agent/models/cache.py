@@ -12,6 +12,7 @@ from filelock import FileLock
 from voice_agent.errors import UserError
 
 SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ADAPTABLE = "openai/whisper-small"  # the model that packs' adapters are trained on
 _FILES = ["config.json", "generation_config.json", "preprocessor_config.json", "tokenizer.json", "vocabulary.*"]
 _WEIGHTS = ["model.safetensors", "model.bin"]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 from voice_agent.agent.arguments import Choice, Integer, Text, ValueOf
@@ -99,7 +100,7 @@ class Resolver:
         for name, value in intent.arguments.items():
             listed = [mention for mention in analysis.mentions.get(name, []) if mention.exact]
             values = list(dict.fromkeys(mention.value for mention in listed))
-            joints = (analysis.phrase.sound[a.end : b.start] for a, b in zip(listed, listed[1:], strict=False))
+            joints = (analysis.phrase.sound[a.end : b.start] for a, b in pairwise(listed))
             if len(values) > 1 and value in values and all(joint in _LISTED for joint in joints):
                 calls = (replace(intent, arguments={**intent.arguments, name: each}) for each in values)
                 return [command._replace(intent=call) for call in calls]

@@ -97,5 +97,12 @@ def at_gap(shape: str, gap: int) -> Features:
     return Features(_NOTHING, _hashes(names))
 
 
+def at_ending(shape: str) -> Features:
+    left = "<" + shape.replace(PAUSE, "")
+    size, slots = min(len(left) // 3, 5), _skeleton(left)[-2:]
+    names = [f"n{size}", f"k{slots}", f"k{slots}{left[-1]}", *(f"n{size}{left[-n:]}" for n in (1, 2))]
+    return Features(_NOTHING, _hashes([*names, *(f"l{left[-n:]}" for n in range(1, 8))]))
+
+
 def _skeleton(shape: str) -> str:
     return "".join(filter(is_slot, shape))

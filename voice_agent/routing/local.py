@@ -33,8 +33,11 @@ class LocalRouter:
         if not phrase.sound.strip(PAUSE):
             return Decision(label=HESITATE)
         previous = self._previous(request)
-        filler = SlotFiller(self._model, request)
         whole = self._segment(phrase, previous)
+        return replace(self._decide(request, whole, previous), finished=self._model.finished(whole.analysis.shape))
+
+    def _decide(self, request: Request, whole: Segment, previous: Intent | None) -> Decision:
+        filler = SlotFiller(self._model, request)
         if request.question and (decision := self._answer_question(request.question, whole, filler)):
             return decision
         if request.awaits_approval:

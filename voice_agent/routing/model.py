@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from voice_agent.routing.features import Features, at_gap, gaps
+from voice_agent.routing.features import Features, at_ending, at_gap, gaps
 from voice_agent.routing.linear import Floats, Linear
 
-TOOL, ANSWER, SPLIT = "tool", "answer", "split"
+TOOL, ANSWER, SPLIT, ENDING = "tool", "answer", "split", "ending"
 SOUND, SPELLING = ":sound", ":spelling"
 ABSENT, OTHER = "null", "other"
 START, END = "start", "end"
@@ -48,6 +48,12 @@ class RouterModel:
         ranked = {label: p for label, p in self.probabilities(head, evidence).items() if label not in excluding}
         best = max(ranked, key=ranked.__getitem__)
         return Guess(best, ranked[best] / sum(ranked.values()))
+
+    def finished(self, shape: str) -> float:
+        """How likely an utterance is to end here, rather than go on after a pause."""
+        head = self.heads[ENDING]
+        margin = head.margins(at_ending(shape))[head.labels.tolist().index(END)]
+        return float(1 / (1 + np.exp(-SHARPNESS * margin)))
 
     def gap_margins(self, head: str, shape: str) -> tuple[list[int], dict[str, Floats]]:
         """Each gap of the shape, and each label's margin there."""

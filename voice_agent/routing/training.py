@@ -28,12 +28,13 @@ from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, read
 from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
-from voice_agent.routing.features import Features, at_gap, bare_text, by_sound, by_spelling, gaps
+from voice_agent.routing.features import Features, at_ending, at_gap, bare_text, by_sound, by_spelling, gaps
 from voice_agent.routing.linear import Floats, Linear
 from voice_agent.routing.model import (
     ABSENT,
     ANSWER,
     END,
+    ENDING,
     OTHER,
     SOUND,
     SPELLING,
@@ -85,6 +86,7 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
         heads |= _argument_heads(tool, [row for row in rows if row.example.label == tool.name])
     sequences = [_marked_shape(example, analyze) for example in examples if example.label == SEQUENCE]
     commands = [row.analysis.shape for row in rows if row.example.label in toolbox.tools and not _has_free_text(row)]
+    heads[ENDING] = _endings([*sequences, *(row.analysis.shape for row in originals if row.example.label != DECLINE)])
     sequences = sequences * 2 + list(augment.joined_shapes(commands, min(_JOINED, 10 * len(commands)), rng))
     unsplit = [row.analysis.shape for row in originals if row.example.label not in (APPROVE, REJECT, AMEND)]
     heads[SPLIT] = _splitter(sequences + rng.sample(unsplit, min(len(unsplit), _MOST_UNSPLIT)), rng)
@@ -165,7 +167,8 @@ def _argument_heads(tool: Tool, rows: Sequence[_Row]) -> dict[str, Linear]:
                 return json.dumps(example.arguments[name], ensure_ascii=False) if name in example.arguments else ABSENT
 
             heads |= _experts(head, labelled, label)
-        elif spans := [tagged for row in rows for tagged in _span_gaps(tool, name, row)]:
+        else:
+            spans = [tagged for row in rows for tagged in _span_gaps(tool, name, row)]
             if {START, END} <= {tag for _, tag in spans}:
                 heads[head] = _fit(spans)
     return heads
@@ -193,6 +196,15 @@ def _gap_at(analysis: Analysis, offset: int) -> int:
 def _marked_shape(example: Example, analyze: Analyzer) -> str:
     pieces = re.split(f"([{NEW_COMMAND}{CORRECTION}])", example.text)
     return "".join(piece if i % 2 else analyze(read(piece)).shape for i, piece in enumerate(pieces))
+
+
+def _endings(marked_shapes: Sequence[str]) -> Linear:
+    """Tells the ends of utterances from the pauses inside them."""
+    rows = []
+    for shape in (re.sub(f"[{NEW_COMMAND}{CORRECTION}]", "", marked).strip(PAUSE) for marked in marked_shapes):
+        rows += [(at_ending(shape[:i]), OTHER) for i, symbol in enumerate(shape) if symbol == PAUSE]
+        rows.append((at_ending(shape), END))
+    return _fit(rows)
 
 
 def _splitter(marked_shapes: Sequence[str], rng: random.Random) -> Linear:

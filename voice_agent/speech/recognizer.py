@@ -23,8 +23,11 @@ _BEAM = 5
 
 
 class WhisperRecognizer:
-    def __init__(self, name: str, cache: Path, threads: int) -> None:
-        self.folder = ready_model(whisper_source(name), cache)
+    def __init__(self, name: str, cache: Path, threads: int, adapter: Path | None = None) -> None:
+        """An `adapter` has learnt to stop at the end of a tight window. Plain Whisper needs slack and timestamps."""
+        self._adapted = adapter is not None
+        self._latest: tuple[Samples | None, float, Any] = (None, 0, None)
+        self.folder = ready_model(whisper_source(name), cache, adapter)
         try:
             self._whisper = WhisperModel(str(self.folder), device="cpu", compute_type="int8", cpu_threads=threads)
         except (RuntimeError, ValueError) as error:
@@ -36,6 +39,7 @@ class WhisperRecognizer:
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> list[Transcript]:
         seconds = len(samples) / RATE
         window = max(_CAREFUL_WINDOW if careful else _SHORTEST_WINDOW, seconds + _TAIL * (2 if careful else 1))
+        window = tight_window(samples) if self._adapted else window
         results, no_speech = self._decode(samples, vocabulary, window, _BEAM if careful else 1)
         if _LOOP.search(results[0].text) and not careful:
             results, no_speech = self._decode(samples, "", window + 5, 1)
@@ -52,12 +56,14 @@ class WhisperRecognizer:
 
     def _decode(self, samples: Samples, vocabulary: str, window: float, beam: int) -> tuple[list[Transcript], float]:
         tokenizer, seconds = self._tokenizer, len(samples) / RATE
-        encoded = self.encode(samples, window)
+        if self._latest[0] is not samples or self._latest[1] != window:  # a careful pass reuses the first one's
+            self._latest = samples, window, self.encode(samples, window)
         bias = tokenizer.encode(vocabulary)[-_MOST_PROMPT_TOKENS:]
         prompt = [*([tokenizer.sot_prev, *bias] if bias else []), *tokenizer.sot_sequence]
+        prompt += [tokenizer.no_timestamps] * self._adapted
         most = min(220, round(seconds * _TOKENS_PER_SECOND) + 8)
         (result,) = self._whisper.model.generate(
-            encoded,
+            self._latest[2],
             [prompt],
             beam_size=beam,
             num_hypotheses=beam,

@@ -4,6 +4,7 @@ import contextlib
 import io
 import sys
 import tempfile
+import threading
 from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
@@ -24,21 +25,23 @@ _MARGIN = RATE // 100
 class Synthesizer:
     def __init__(self) -> None:
         self._clause = lru_cache(maxsize=256)(self._trimmed)
+        self._busy = threading.Lock()  # the engines keep state, and a server's seats share one
 
-    def speak(self, text: str) -> Iterator[Samples]:
-        return map(self._clause, clauses(speakable(text)))
+    def speak(self, text: str, pace: float = 1.0) -> Iterator[Samples]:
+        return (self._clause(clause, pace) for clause in clauses(speakable(text)))
 
     @staticmethod
     def seconds(text: str) -> float:
         """About how long the text takes to say. An estimate, so that it is the same whatever the voice."""
         return _SECONDS_PER_CHARACTER * len(speakable(text))
 
-    def render(self, text: str) -> Samples:
+    def render(self, text: str, pace: float = 1.0) -> Samples:
         """The text in one piece, as the engine says it."""
         raise NotImplementedError
 
-    def _trimmed(self, clause: str) -> Samples:
-        samples = self.render(clause)
+    def _trimmed(self, clause: str, pace: float) -> Samples:
+        with self._busy:
+            samples = self.render(clause, pace)
         audible = np.flatnonzero(np.abs(samples) > _AUDIBLE)
         samples = samples[max(0, audible[0] - _MARGIN) : audible[-1] + _MARGIN] if len(audible) else samples[:0]
         return np.concatenate([samples, silence(0.1 if clause.endswith("、") else 0.25)])
@@ -56,16 +59,17 @@ class OpenJTalk(Synthesizer):
             self._engine = HTSEngine(voice.encode() if voice else pyopenjtalk.DEFAULT_HTS_VOICE)
         except RuntimeError as error:
             raise UserError(f"Cannot load the voice {voice}: Open JTalk needs an .htsvoice file.") from error
-        self._engine.set_speed(speed)
+        self._speed = speed
         self._engine.add_half_tone(half_tones)
 
-    def render(self, text: str) -> Samples:
+    def render(self, text: str, pace: float = 1.0) -> Samples:
         import pyopenjtalk
 
         # Its own Sudachi would map a second copy of the dictionary.
         labels = pyopenjtalk.extract_fullcontext(text, use_sudachi_kanji_yomi=False)
         if not labels:
             return silence(0)
+        self._engine.set_speed(self._speed * pace)
         wave = self._engine.synthesize(labels) / 32768
         resampled: Samples = soxr.resample(wave.astype(np.float32), self._engine.get_sampling_frequency(), RATE)
         return resampled / max(1.0, float(np.abs(resampled).max()))
@@ -88,15 +92,16 @@ class SystemVoice(Synthesizer):
         if chosen is None:
             raise UserError(f"No system voice matches '{voice or 'Japanese'}'. Install one, or use --tts openjtalk.")
         self._engine.setProperty("voice", chosen.id)
-        self._engine.setProperty("rate", round(self._engine.getProperty("rate") * speed * 0.8))
+        self._rate = self._engine.getProperty("rate") * speed * 0.8
         self._reads_kanji = sys.platform in ("darwin", "win32")  # eSpeak says "Chinese letter" for each
 
-    def render(self, text: str) -> Samples:
+    def render(self, text: str, pace: float = 1.0) -> Samples:
         import pyopenjtalk
 
         spoken = text if self._reads_kanji else str(pyopenjtalk.g2p(text, kana=True))
         with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stdout(io.StringIO()):
             path = Path(folder) / "clause.wav"
+            self._engine.setProperty("rate", round(self._rate * pace))
             self._engine.save_to_file(spoken, str(path))
             self._engine.runAndWait()
             return read_audio(path)

@@ -57,6 +57,12 @@ class TurnLog:
             number, at, conversation, pack = head
             yield Entry(number, at, conversation, pack, json.loads(turn), json.loads(notes), has_audio, reviewed)
 
+    def unanswered(self, pack: str, since: float, note: str, most: int = 200) -> list[tuple[float, str]]:
+        """When and what was asked, for turns that were declined or carry `note`; newest first."""
+        query = """SELECT at, json_extract(turn, '$.heard') FROM turns INDEXED BY turns_by_time
+            WHERE at >= ? AND pack = ? AND (outcome = 'declined' OR instr(notes, ?)) ORDER BY at DESC LIMIT ?"""
+        return self._sql.execute(query, (since, pack, note, most)).fetchall()
+
     def audio(self, entry: int) -> bytes | None:
         row = self._sql.execute("SELECT audio FROM turns WHERE id = ?", (entry,)).fetchone()
         return row[0] if row else None

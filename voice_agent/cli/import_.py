@@ -1,0 +1,22 @@
+"""`import` and `catalog import`: a file into a pack's data."""
+
+import json
+from argparse import Namespace
+
+from voice_agent.assistant import Assistant
+from voice_agent.cli.display import out, printable
+from voice_agent.errors import UserError
+from voice_agent.settings import Settings
+
+
+def run(settings: Settings, options: Namespace) -> None:
+    assistant = Assistant(settings)
+    name = options.into or settings.pack
+    pack = next((pack for pack in assistant.load(name).packs.values() if pack.importer), None)
+    if pack is None or pack.importer is None:
+        raise UserError(f"The pack {name} imports nothing.")
+    workplace = assistant.workplace()
+    with workplace.database.reading():
+        report = pack.importer(workplace.context(pack.name), options.file, options.name)
+    lines = "\n".join(map(printable, report.splitlines()))
+    out.print(json.dumps({"report": report}, ensure_ascii=False) if options.json else lines)

@@ -1,0 +1,1 @@
+"""The browser app: a thin front end that streams sound into the same pipeline."""

@@ -1,0 +1,88 @@
+"""The routes."""
+
+import asyncio
+import mimetypes
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
+from functools import partial
+
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.middleware import Middleware
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, RedirectResponse, Response
+from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
+from starlette.staticfiles import StaticFiles
+
+from voice_agent.assistant import Assistant
+from voice_agent.errors import UserError
+from voice_agent.store.database import StorageError
+from voice_agent.web.connection import converse
+from voice_agent.web.desk import Desk
+from voice_agent.web.guard import Guard, Rules
+from voice_agent.web.hall import Hall
+from voice_agent.web.site import STATIC, Site
+
+_TIDY_SECONDS = 600
+
+
+def create_app(assistant: Assistant, sites: Sequence[Site], rules: Rules) -> Starlette:
+    """The first site is the front page."""
+    hall = Hall(assistant)
+    mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules would not load
+
+    def check_storage() -> None:
+        assistant.workplace().database.close()  # opening it also lets old log entries expire
+
+    def health(request: Request) -> Response:
+        try:
+            check_storage()
+        except UserError:
+            return JSONResponse({"status": "storage failed"}, 503)
+        return JSONResponse({"status": "ok", "connections": hall.connected})
+
+    def front_page(request: Request) -> Response:
+        return RedirectResponse(request.url.replace(path=f"/{sites[0].name}/"))
+
+    def explain(request: Request, error: Exception) -> Response:
+        return PlainTextResponse(str(error), 503 if isinstance(error, StorageError) else 400)
+
+    async def tidy() -> None:
+        while True:
+            await asyncio.sleep(_TIDY_SECONDS)
+            with suppress(UserError):
+                await run_in_threadpool(check_storage)
+
+    @asynccontextmanager
+    async def lifespan(app: Starlette) -> AsyncIterator[None]:
+        task = asyncio.create_task(tidy())
+        yield
+        task.cancel()
+
+    routes = [
+        Route("/", front_page),
+        Route("/health", health),
+        Mount("/static", StaticFiles(directory=STATIC)),
+        *(Mount(f"/{site.name}", routes=_routes(site, hall)) for site in sites),
+    ]
+    middleware = [Middleware(Guard, rules)]
+    return Starlette(routes=routes, middleware=middleware, exception_handlers={UserError: explain}, lifespan=lifespan)
+
+
+def _routes(site: Site, hall: Hall) -> list[BaseRoute]:
+    desk = Desk(hall.assistant, site)
+    routes: list[BaseRoute] = [
+        WebSocketRoute("/socket", partial(converse, site=site, hall=hall)),
+        Route("/export/{format}", desk.export),
+    ]
+    if site.is_kiosk:
+        routes += [
+            Route("/staff", lambda request: FileResponse(site.web.folder / "staff.html")),
+            Route("/staff/view", desk.staff_view),
+            Route("/staff/call", desk.staff_tap, methods=["POST"]),
+        ]
+    if site.web.files:
+        folder = hall.assistant.settings.data / site.web.files
+        folder.mkdir(exist_ok=True)
+        routes.append(Mount("/files", StaticFiles(directory=folder)))
+    return [*routes, Mount("/", StaticFiles(directory=site.web.folder, html=True))]
