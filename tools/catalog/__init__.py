@@ -1,6 +1,10 @@
 """The product catalogue that the survey and the showroom share. It is no pack of its own."""
 
+from pathlib import Path
+
 from .catalog import Catalog
 from .product import CATEGORIES, Product
 
-__all__ = ["CATEGORIES", "Catalog", "Product"]
+PAGE_PARTS = Path(__file__).with_name("page")
+
+__all__ = ["PAGE_PARTS", "CATEGORIES", "Catalog", "Product"]

@@ -27,6 +27,7 @@ _TOPICS = Names(
     }.items()
     for name in names.split()
 )
+CATEGORY_NAMES = {option.value: option.names[0] for option in CATEGORIES.options}
 PRICE_COVERS = "本体だけの価格で、工事費と消費税は別です。"
 
 

@@ -22,8 +22,8 @@ from voice_agent.api import (
 )
 
 from .. import SPEECH_ADAPTER
-from ..catalog import CATEGORIES, Catalog
-from ..catalog.lookup import PRICE_COVERS, Lookup, card
+from ..catalog import CATEGORIES, PAGE_PARTS, Catalog
+from ..catalog.lookup import CATEGORY_NAMES, PRICE_COVERS, Lookup, card
 from . import booking, staff
 from .facts import load_facts
 
@@ -47,6 +47,7 @@ def _view(context: Context) -> dict[str, Any]:
     return {
         "name": facts.name,
         "products": [card(p) for p in map(catalog.by_model, show.get("models", ())) if p],
+        "categories": CATEGORY_NAMES,
         "as_table": show.get("as_table", False),
         "source": f"定価は税抜きです。{PRICE_COVERS}{catalog.citation}",
         "fact": show.get("fact"),
@@ -71,7 +72,14 @@ pack = Pack(
     refusal="すみません、それは、わかりません。商品と館内のご案内、見学のご予約ができます。",
     screen=lambda context: Screen(f"表示中: {context.focus.get('_show') or 'ようこそ'}"),
     speech_adapter=SPEECH_ADAPTER,
-    web=Web(_HERE / "page", _view, _staff_view, ("answer_call", "cancel_booking"), announce=staff.announce),
+    web=Web(
+        _HERE / "page",
+        _view,
+        _staff_view,
+        ("answer_call", "cancel_booking"),
+        shared=PAGE_PARTS,
+        announce=staff.announce,
+    ),
 )
 booking.declare(pack)
 staff.declare(pack)

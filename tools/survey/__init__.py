@@ -6,7 +6,7 @@ from pathlib import Path
 from voice_agent.api import Context, Export, Pack, Web
 
 from .. import SPEECH_ADAPTER, undoing
-from ..catalog import Catalog
+from ..catalog import PAGE_PARTS, Catalog
 from . import estimate, exports, measuring, quoting, reading, view, visiting
 from .sheet import Sheet, load_sheet
 from .visit import Visit
@@ -25,7 +25,7 @@ def pack(data: Path) -> Pack:
         refusal="すみません、できるのは、調査の記録と、商品と見積のことだけです。",
         screen=partial(view.screen, sheet),
         speech_adapter=SPEECH_ADAPTER,
-        web=Web(_HERE / "page", partial(view.view, sheet), files="photos"),
+        web=Web(_HERE / "page", partial(view.view, sheet), shared=PAGE_PARTS, files="photos"),
         exports={
             "html": Export("estimate.html", partial(exports.estimate_page, sheet)),
             "xlsx": Export("survey.xlsx", partial(exports.office_workbook, sheet)),

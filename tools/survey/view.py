@@ -4,7 +4,7 @@ from typing import Any
 
 from voice_agent.api import Context, Screen, yen
 
-from ..catalog.lookup import card
+from ..catalog.lookup import CATEGORY_NAMES, card
 from . import estimate
 from .fit import Fit
 from .reading import spoken_values
@@ -30,7 +30,7 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
     revise, misfit = Reviser(visit), Fit(visit)
     products = filter(None, map(visit.catalog.by_model, context.focus.get("_cards") or ()))
     return {
-        "visit": {"id": visit.id, "title": visit.title, **visit.about},
+        "visit": {"id": visit.id, "title": visit.title, "exists": visit.exists, **visit.about},
         "room": visit.room,
         "rooms": [
             {"key": key, "name": room.names[0], "needs": len(room.needs), "missing": len(visit.missing(key))}
@@ -40,6 +40,7 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
         "photos": [f"{visit.id}/{name}" for name in visit.photos(visit.room)],
         "estimate": revise.before.for_the_homeowner() | {"misfits": revise.misfits(revise.before)},
         "products": [card(product) | {"misfit": misfit(product)} for product in products],
+        "categories": CATEGORY_NAMES,
         "source": visit.catalog.citation,
         "plans": context.focus.get("_plans"),
     }

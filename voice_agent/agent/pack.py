@@ -23,6 +23,7 @@ class Web:
     view: Callable[[Context], dict[str, Any]]  # what the page draws
     staff_view: Callable[[Context], dict[str, Any]] | None = None  # a pack that has one is a kiosk
     staff_tools: Sequence[str] = ()  # only the staff page may call these
+    shared: Path | None = None  # more of the page's files, under shared/
     files: str = ""  # a folder in the data folder that the page may read, under files/
     announce: Callable[[Context], Reply | None] | None = None  # polled: something to say unasked
 

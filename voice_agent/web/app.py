@@ -81,6 +81,8 @@ def _routes(site: Site, hall: Hall) -> list[BaseRoute]:
             Route("/staff/view", desk.staff_view),
             Route("/staff/call", desk.staff_tap, methods=["POST"]),
         ]
+    if site.web.shared:
+        routes.append(Mount("/shared", StaticFiles(directory=site.web.shared)))
     if site.web.files:
         folder = hall.assistant.settings.data / site.web.files
         folder.mkdir(exist_ok=True)

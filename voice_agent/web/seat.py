@@ -223,7 +223,8 @@ class Seat:
             "view": view,
             "card": state.card,
             "proposal": proposal or None,
-            "question": state.question and {
+            "question": state.question
+            and {
                 "tool": state.question.intent.tool,
                 "argument": state.question.argument,
                 "yes_or_no": state.question.suggestion is not None,

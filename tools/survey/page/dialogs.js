@@ -1,0 +1,80 @@
+// Editing by touch. Each dialog ends in a call to the same tools that speech uses.
+import { $, button, field, fill, form, h } from "/static/dom.js";
+
+const MOST_LISTED = 50;
+const INPUTS = {
+  code: { autocapitalize: "characters", pattern: "[A-Za-z0-9#\\-Ａ-Ｚａ-ｚ０-９＃－ ]{1,40}", title: "英数字で入力してください" },
+  text: { maxlength: 500 },
+  month: { placeholder: "2009-05", pattern: "[0-9]{4}(-[0-9]{2})?", title: "2009-05 か 2009 の形で入力してください" },
+};
+const NUMBER = { inputmode: "numeric", pattern: "[0-9０-９]{1,5}", title: "整数で入力してください" };
+
+export class Dialogs {
+  constructor(assistant) {
+    this.assistant = assistant;
+  }
+
+  #open(title, ...children) {
+    fill($("dialog"), h("div.stack", null, h("h2", null, title), children, button("閉じる", () => $("dialog").close())));
+    $("dialog").close();
+    $("dialog").showModal();
+  }
+
+  #call(tool, args) {
+    $("dialog").close();
+    this.assistant.call(tool, args);
+  }
+
+  #button(label, tool, args, style) { return button(label, () => this.#call(tool, args), style); }
+
+  value(entry, room) {
+    const where = { field: entry.key, room }, several = Array.isArray(entry.value);
+    const typed = ({ value }) => {
+      const narrow = value.normalize("NFKC");
+      value = { text: value, code: narrow.toUpperCase().replaceAll(" ", ""), month: narrow }[entry.kind] ?? Number(narrow);
+      this.#call("record", { ...where, value });
+    };
+    const choices = Object.entries(entry.choices).map(([value, name]) => this.#button(name, "record", { ...where, value }, "primary"));
+    const input = { name: "value", required: "", autofocus: "", value: !several && entry.value, ...(INPUTS[entry.kind] ?? NUMBER) };
+    this.#open(entry.name,
+      choices.length ? h("div.row", null, choices) : form(typed, field(entry.kind === "length" ? "ミリ" : "内容", input), h("button.primary", null, "記録する")),
+      several
+        ? entry.value.map((item) => h("div.listed", null, h("span", null, item), this.#button("消す", "erase", { ...where, item }, "danger")))
+        : entry.value != null && this.#button("記録を消す", "erase", where, "danger"));
+  }
+
+  line(line, categories) {
+    if (!line) {
+      const looks = Object.entries(categories).map(([category, name]) => this.#button(name, "lookup_equipment", { category, query: "おすすめ" }));
+      return this.#open("商品を探す", looks);
+    }
+    const what = line.key in categories ? { category: line.key } : { product: line.model };
+    const change = (label, change, style) => this.#button(label, "redo_estimate", { change, ...what }, style);
+    this.#open(line.name, what.category && [change("グレードを上げる", "better"), change("グレードを下げる", "cheaper")], change("見積から外す", "remove", "danger"));
+  }
+
+  #details(title, visit, isNew) {
+    const inputs = [["お名前", "name"], ["ご住所", "address"], ["お電話", "phone"]].map(([label, name]) =>
+      field(label, { name, value: visit[name], maxlength: 100, type: name === "phone" ? "tel" : "text" }));
+    const save = (details) => this.#call("name_visit", { ...details, new: isNew });
+    this.#open(title, form(save, inputs, h("small", null, "お客様の情報は、外部へ送られません。"), h("button.primary", null, "保存する")));
+  }
+
+  async visits(current) {
+    const visits = await (await fetch("export/list")).json(), list = h("div.stack");
+    const show = (words) => fill(list, visits
+      .filter((visit) => `${visit.name} ${visit.address} ${visit.date}`.includes(words))
+      .slice(0, MOST_LISTED)
+      .map((visit) => h("div.listed", null,
+        this.#button([visit.name || `現場${visit.id}`, h("small", null, `${visit.date}・${visit.finished ? "終了" : "調査中"}`)],
+          "resume_visit", { id: Number(visit.id) }, visit.id === current.id ? "primary" : ""),
+        this.#button("削除", "delete_visit", { id: Number(visit.id) }, "danger"))));
+    show("");
+    this.#open(current.title,
+      h("div.row", null, button("お客様の情報", () => this.#details("お客様の情報", current, false)), this.#button("調査を終了", "finish_visit")),
+      button("＋ 新しい現場", () => this.#details("新しい現場", {}, true)),
+      h("h2", null, "これまでの現場"),
+      visits.length > 5 && h("input", { type: "search", placeholder: "名前、住所、日付で探す", oninput: ({ target }) => show(target.value) }),
+      list);
+  }
+}

@@ -1,0 +1,70 @@
+import { Assistant } from "/static/assistant.js";
+import { $, answerButtons, button, connectCaptions, fill, h } from "/static/dom.js";
+import { Camera } from "./camera.js";
+import { Dialogs } from "./dialogs.js";
+import { estimateCard, sideBySide } from "./estimate.js";
+import { plan } from "./plan.js";
+import { productCard } from "./shared/products.js";
+
+const LONG_REPLY = 36;
+const camera = new Camera($("viewfinder"));
+const assistant = new Assistant({ camera: () => camera.shoot() });
+const dialogs = new Dialogs(assistant);
+let lastCalls = [];
+
+function entryButton(entry, room) {
+  const filled = entry.value != null, isLength = entry.kind === "length";
+  const isNew = lastCalls.some((call) => call.status === "done" && call.arguments.field === entry.key);
+  const value = filled && isLength ? [h("b", null, entry.value), h("i", null, "mm")] : h("b.words", null, entry.text || (entry.needed ? "未計測" : "＋ 追加"));
+  const style = [filled ? "filled" : entry.needed ? "missing" : "optional", filled && entry.kind, isNew && "new"];
+  return button([h("small", null, entry.name), value], () => dialogs.value(entry, room), style.filter(Boolean).join("."));
+}
+
+// What the last turn brought up goes first, so that nobody has to scroll with wet hands.
+function attention({ view, proposal, question }) {
+  const asked = (tool) => lastCalls.some((call) => call.tool === tool);
+  const add = (product) => button("見積に入れる", () => assistant.call("redo_estimate", { change: "add", product: product.model }));
+  if (question?.yes_or_no) return h("section.card.stack.proposal", null, answerButtons(assistant));
+  return [
+    proposal && h("section.card.stack.proposal", null,
+      answerButtons(assistant, "これで決定", "やめる"),
+      proposal.plans ? sideBySide(proposal.plans) : h("h3", null, proposal.title && `${proposal.title}：`, proposal.text)),
+    !proposal && asked("compare_plans") && view.plans && h("section.card.stack", null, sideBySide(view.plans.plans)),
+    asked("lookup_equipment") && view.products.length > 0 && [
+      h("div.products", null, view.products.map((product) =>
+        productCard(product, product.misfit ? h("p.notice", null, product.misfit) : product.list_price && add(product)))),
+      h("small", null, view.source),
+    ],
+  ];
+}
+
+connectCaptions(assistant, "「幅1650」のように、お話しください。");
+assistant.on("turn", (turn) => {
+  if (!turn.reply) return;
+  lastCalls = turn.calls;
+  const bringsCards = turn.outcome !== "done" || turn.calls.some(({ tool }) => ["lookup_equipment", "compare_plans", "navigate"].includes(tool));
+  if (bringsCards) document.querySelector("main").scrollTo(0, 0);
+});
+assistant.on("screen", (screen) => {
+  const { view } = screen;
+  $("reply").classList.toggle("long", $("reply").textContent.length > LONG_REPLY);
+  $("visit").textContent = `${view.visit.title}${view.visit.finished ? "（終了）" : ""} ▾`;
+  fill($("attention"), attention(screen));
+  fill($("rooms"), view.rooms.map((room) => button(
+    [room.name, h("small", null, room.missing ? `残り${room.missing}` : "完了 ✓")],
+    () => assistant.call("navigate", { action: "goto", room: room.key }), room.key === view.room ? "primary" : "")));
+  fill($("checklist"), view.fields.map((entry) => entryButton(entry, view.room)));
+  fill($("plan"), plan(view.fields));
+  fill($("photos"), view.photos.map((name) => h("a", { href: `files/${name}`, target: "_blank" }, h("img", { src: `files/${name}`, alt: "写真", loading: "lazy" }))));
+  fill($("estimate"), estimateCard(view, assistant, (line) => dialogs.line(line, view.categories)));
+  if (screen.turn?.outcome === "done") document.querySelector("#checklist .new")?.scrollIntoView({ block: "nearest" });
+});
+
+fill($("actions"),
+  button("取り消し", () => assistant.call("undo")),
+  button("写真", () => assistant.call("take_photo")),
+  button("測り忘れ", () => assistant.call("read_back", { what: "missing" })),
+  button("次へ", () => assistant.call("navigate", { action: "next" })));
+$("visit").onclick = () => dialogs.visits(assistant.screen.view.visit);
+$("start").onclick = () => assistant.start().then(() => camera.open());
+if (assistant.wasStarted) $("start").click();
