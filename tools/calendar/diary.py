@@ -66,7 +66,7 @@ class Event:
             parsed = dt.datetime.fromisoformat(stamp)
             return parsed.astimezone(zone) if parsed.tzinfo else parsed.replace(tzinfo=zone)
 
-        fields = {
+        fields: dict[str, Any] = {
             name: moment(v) if name in ("start", "end", "until") else v for name, v in stored.items() if name != "zone"
         }
         return cls(**fields)

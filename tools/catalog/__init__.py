@@ -7,4 +7,4 @@ from .product import CATEGORIES, Product
 
 PAGE_PARTS = Path(__file__).with_name("page")
 
-__all__ = ["PAGE_PARTS", "CATEGORIES", "Catalog", "Product"]
+__all__ = ["CATEGORIES", "PAGE_PARTS", "Catalog", "Product"]

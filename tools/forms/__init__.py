@@ -98,8 +98,8 @@ def _screen(desk: Desk) -> Screen:
         "fields": fields,
         "filled": desk.draft,
         "receipt (data)": desk.receipt.get("text"),
+        "this user's past forms": [form["values"] for form in desk.past(3)],
     }
-    shown["this user's past forms"] = [form["values"] for form in desk.past(3)]
     rules = RowRules(partial(evidence.hear, desk), partial(_problem, desk))
     return Screen(json.dumps(shown, ensure_ascii=False), rows={"values": rules})
 

@@ -40,7 +40,7 @@ def _from_pdf(content: bytes, file: Path, context: Context) -> str:
         scans = [] if text.strip() else [page.images[0].data for page in pages if page.images]
     except Exception as error:  # pypdf raises all sorts on a damaged file
         raise UserError(f"{file} is a damaged or locked PDF ({error}).") from error
-    return text + "\n".join(_from_photo(scan, file, context) for scan in scans)
+    return text + "\n".join(_from_photo(scan, file, context) for scan in scans if scan)
 
 
 def _from_photo(content: bytes, file: Path, context: Context) -> str:

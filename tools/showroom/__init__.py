@@ -148,12 +148,12 @@ def showroom_info(context: Context, topic: Topic) -> Reply:
     dates = "、".join(
         f"{day.month}月{day.day}日" for day in sorted(facts.closed_dates) if 0 <= (day - today).days <= 45
     )
-    text = {
+    texts = {
         "hours": f"営業時間は、{spoken_time(facts.opens)}から{spoken_time(facts.closes)}までです。",
         "holidays": (f"定休日は、{weekdays}です。" if weekdays else "定休日は、ありません。")
         + f"{dates}も、お休みです。" * bool(dates),
-        **facts.facts,
-    }.get(topic)
+    }
+    text = {**texts, **{str(name): fact for name, fact in facts.facts.items()}}.get(topic)
     if not text:
         return Reply(_DONT_KNOW, unanswered=True)
     return Reply(text + facts.citation, focus={"_show": {"fact": text}})

@@ -1,6 +1,7 @@
 """Takes one photo from a camera attached to this machine, through FFmpeg's capture devices."""
 
 import sys
+from fractions import Fraction
 from itertools import islice
 
 _DRIVERS = {"linux": "v4l2", "darwin": "avfoundation", "win32": "dshow"}
@@ -20,5 +21,5 @@ def capture(device: str, driver: str | None = None) -> bytes | None:
         return None
     encoder = av.CodecContext.create("mjpeg", "w")
     encoder.width, encoder.height, encoder.pix_fmt = frames[-1].width, frames[-1].height, "yuvj420p"
-    encoder.time_base, encoder.options = frames[-1].time_base, {"qmax": "3"}
+    encoder.time_base, encoder.options = Fraction(1), {"qmax": "3"}
     return b"".join(bytes(packet) for packet in encoder.encode(frames[-1].reformat(format="yuvj420p")))

@@ -102,10 +102,7 @@ class Conversation:
         except StorageError as error:
             self.state, self._log_entry = before, 0
             raise UnsavedTurn(str(error), heard, decision) from error
-        if (self.state.proposal, self.state.question) != (
-            before.proposal,
-            before.question,
-        ) or turn.outcome == "proposed":
+        if self.state.proposal is not before.proposal or self.state.question is not before.question:
             self.state.card = uuid.uuid4().hex
         if response.asked:
             self.state.answer_until = self.clock + ANSWER_SECONDS

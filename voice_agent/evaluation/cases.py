@@ -26,7 +26,7 @@ class Expected(BaseModel, extra="forbid"):
 class Case(BaseModel, extra="allow", coerce_numbers_to_str=True):
     id: str = Field(min_length=1)
     pack: str | None = None
-    before: list[Said] = Field([], max_length=MOST_TURNS_BEFORE)
+    before: list[Said] = Field(default=[], max_length=MOST_TURNS_BEFORE)
     text: Said | None = None
     audio: str | None = None  # as read, relative to the working folder; as written, to the case file
     tags: list[str] = []

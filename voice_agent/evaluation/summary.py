@@ -56,7 +56,8 @@ class Summary:
         wanted, made = [call.tool for call in case.expect], [call.tool for call in made_calls(turn)]
         self.passed[case.id] = result.passed
         self.accuracy.add(result.passed)
-        groups = ([case.source], [case.pack], wanted or [NO_CALL], case.tags, [case.audio and case.speaker])
+        speakers = [case.speaker or ""] if case.audio else []
+        groups = ([case.source], [case.pack or ""], wanted or [NO_CALL], case.tags, speakers)
         for group, names in zip(GROUPS, groups, strict=True):
             for name in set(filter(None, names)):
                 self.by[group][name].add(result.passed)

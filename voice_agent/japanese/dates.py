@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from voice_agent.japanese.phrase import Phrase
 
@@ -114,7 +114,8 @@ class Moments:
     def describes_a_thing(self, found: Found[T], phrase: Phrase) -> bool:
         """True for the 明日の10時 of 明日の10時の会議, false for that of 明日の10時にして."""
         end = found.end
-        for other in sorted([*self.dates, *self.times], key=lambda item: item.start):
+        others: list[Found[Any]] = [*self.dates, *self.times]
+        for other in sorted(others, key=lambda item: item.start):
             if other.start >= end and phrase.sound[end : other.start] in ("", "の", "、"):
                 end = other.end
         rest = phrase.sound[end:]
