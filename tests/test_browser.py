@@ -1,0 +1,78 @@
+import json
+
+import openpyxl
+from browsing import Server, chromium
+from playwright.sync_api import expect
+from speaking import speech
+
+expect.set_options(timeout=40_000)
+
+
+def test_a_spoken_visit_from_the_first_value_to_the_exports(data, tmp_path):
+    visit = speech(
+        *(2, "幅1650、奥行き1700", 7, "写真を撮って", 5, "静かな給湯器ってないですか", 5),
+        *("それも見積もりに入れて", 14, "はい、お願いします", 1),  # the first of these cuts a long answer short
+    )
+    with Server(data) as server, chromium(tmp_path, visit) as page:
+        page.goto(server.url)
+        page.click("#start")
+        expect(page.locator("#checklist .filled")).to_have_text(["幅1650mm", "奥行き1700mm"])
+        expect(page.locator("#photos img")).to_have_count(1)
+        expect(page.locator(".product").first).to_contain_text("静か")
+        expect(page.locator(".proposal")).to_contain_text("差額")
+        promised = page.locator(".plans .sum td").last.inner_text()
+        expect(page.locator("#estimate .total")).to_have_text(promised)
+
+        downloads = {}
+        for name in ("Excel", "JSON"):
+            with page.expect_download() as download:
+                page.get_by_role("link", name=name).click()
+            download.value.save_as(downloads.setdefault(name, tmp_path / download.value.suggested_filename))
+        assert ("浴室", "幅", 1650, "mm") in openpyxl.load_workbook(downloads["Excel"])["調査"].values
+        assert json.loads(downloads["JSON"].read_bytes())["rooms"]["bath"]["photos"][0]["jpeg_base64"][:4] == "/9j/"
+        with page.expect_popup() as estimate:
+            page.get_by_role("link", name="見積書").click()
+        expect(estimate.value.locator(".total")).to_contain_text(promised)
+
+
+def test_touch_reload_and_a_server_restart(data, tmp_path):
+    with Server(data) as server, chromium(tmp_path, speech(1), (1024, 768)) as page:
+        page.goto(server.url)
+        page.click("#start")
+        page.get_by_role("button", name="メモ").click()
+        page.get_by_label("内容").fill("<img src=x onerror=alert(1)>")
+        page.get_by_role("button", name="記録する").click()
+        expect(page.locator("#checklist .text")).to_contain_text("<img src=x")
+        page.reload()
+        expect(page.locator("#status")).to_have_text("お話しください")
+        server.__exit__()
+        expect(page.locator("#status")).to_have_text("接続しています")
+        page.get_by_role("button", name="次へ").click()
+        server.__enter__()
+        expect(page.locator("#rooms .primary")).to_contain_text("洗面所")
+        page.get_by_role("button", name="取り消し").click()
+        expect(page.locator("#checklist .text")).to_contain_text("<img src=x")
+
+
+def test_a_kiosk_conversation_ends_in_a_booking_and_a_clean_screen(data, tmp_path):
+    said = speech(
+        *(2, "トイレはどこですか", 6, "展示のほう", 7, "掃除が楽なのはどれですか", 6, "ねえ、あなたはどう思う", 4),
+        *("値引きはできますか", 9, "水曜日に見学を予約したい", 7, "はい", 6, "午後2時でお願いします", 8, "はい", 1),
+    )
+    with Server(data, "--pack", "showroom", "--kiosk") as server, chromium(tmp_path, said, (1280, 800)) as page:
+        staff = page.context.browser.new_page()
+        staff.goto(server.links["staff"])
+        page.goto(server.url)
+        expect(page.locator("#reply")).to_contain_text("展示と、お手洗い")
+        expect(page.locator(".map")).to_be_visible()
+        expect(page.locator(".product").first).to_contain_text("掃除が楽")
+        staff.get_by_role("button", name="向かいます").click(timeout=40_000)
+        expect(page.locator("#reply")).to_contain_text("ただいま参ります")
+        expect(page.locator("#reply")).to_contain_text("お休みです")
+        page.get_by_label("お名前").fill("見本", timeout=60_000)
+        page.get_by_label("電話番号").fill("０３-0000-0000")
+        page.get_by_role("button", name="予約を確定する").click()
+        expect(staff.locator("#bookings")).to_contain_text("0300000000")
+        page.get_by_role("button", name="終わる").click()
+        expect(page.locator("#reply")).to_contain_text("いらっしゃいませ")
+        assert "見本 " not in page.content() and "0000-0000" not in page.content()

@@ -1,0 +1,111 @@
+"""`listen` and `record`, through a real sound server with a virtual microphone and speaker."""
+
+import json
+import os
+import queue
+import subprocess
+import tempfile
+import threading
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+import pytest
+from conftest import COMMAND, json_lines, program
+from speaking import save, speech
+
+
+class SoundServer:
+    def __init__(self, folder):
+        self.folder = folder
+        (folder / "alsa.conf").write_text("pcm.!default { type pulse }")
+        self.env = os.environ | {
+            "ALSA_CONFIG_PATH": str(folder / "alsa.conf"),
+            "PULSE_SERVER": f"unix:{folder}/socket",
+            "PULSE_SOURCE": "mic.monitor",
+            "PULSE_SINK": "speaker",
+        }
+
+    def start(self):
+        modules = ["null-sink sink_name=mic", "null-sink sink_name=speaker"]
+        modules.append(f"native-protocol-unix socket={self.folder}/socket auth-anonymous=1")
+        self.process = subprocess.Popen(
+            [program("pulseaudio"), "-n", "--exit-idle-time=-1", *(f"--load=module-{each}" for each in modules)],
+            env=self.env | {"HOME": str(self.folder), "XDG_RUNTIME_DIR": str(self.folder)},
+            stderr=subprocess.DEVNULL,
+        )
+        while self.process.poll() is None and self.run("pactl", "info").returncode:
+            time.sleep(0.1)
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait()
+
+    def run(self, *command):
+        return subprocess.run(command, env=self.env, capture_output=True)
+
+    def say(self, text):
+        self.run("paplay", "-d", "mic", save(self.folder / "said.wav", speech(0.3, text, 0.3)))
+
+    @contextmanager
+    def running(self, *command):
+        with subprocess.Popen(command, env=self.env, stdin=-1, stdout=-1, stderr=-1, encoding="utf-8") as process:
+            try:
+                yield process, Lines(process.stdout), Lines(process.stderr)
+            finally:
+                process.kill()
+
+
+class Lines:
+    def __init__(self, stream):
+        self._lines = queue.Queue()
+        threading.Thread(target=lambda: [self._lines.put(line) for line in stream], daemon=True).start()
+
+    def until(self, wanted=""):
+        while wanted not in (line := self._lines.get(timeout=180)):
+            pass
+        return line
+
+
+@pytest.fixture
+def sound():
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        server = SoundServer(Path(folder))
+        server.start()
+        yield server
+        server.stop()
+
+
+def test_listen_answers_aloud_ignores_its_echo_and_outlives_the_sound_server(sound, data, cli):
+    sound.run("pactl", "load-module", "module-loopback", "source=speaker.monitor", "sink=mic", "latency_msec=40")
+    with sound.running(*COMMAND, "listen", "--json", "--data", data) as (_, turns, messages):
+        messages.until("Listening")
+        heard = sound.folder / "heard.raw"
+        with sound.running("sh", "-c", f"exec parec -d speaker.monitor --format=s16le --latency-msec=50 > {heard}"):
+            sound.say("幅1650")
+            assert json.loads(turns.until())["reply"] == "幅、1650。"
+            time.sleep(5)
+        assert np.abs(np.fromfile(heard, "<i2")).max() > 3000
+        sound.stop()
+        messages.until("Waiting")
+        sound.start()
+        messages.until("Listening")
+        time.sleep(4)  # it says that it is back
+        sound.say("奥行き1700")
+        turns.until("奥行き、1700。")
+    logged = json_lines(cli("logs", "--json").stdout)
+    assert [call["arguments"]["value"] for entry in logged for call in entry["calls"]] == [1650, 1700]
+
+
+def test_record_makes_a_case_that_passes(sound, tmp_path, cli):
+    case = {"id": "a", "text": "次の部屋へ", "expect": [{"tool": "navigate", "arguments": {"action": "next"}}]}
+    (tmp_path / "cases.jsonl").write_text(json.dumps(case))
+    with sound.running(*COMMAND, "record", tmp_path / "cases.jsonl", "--speaker", "me") as (process, _, messages):
+        messages.until("Speak now")
+        sound.say(case["text"])
+        messages.until("keep")
+        print(file=process.stdin, flush=True)
+        assert process.wait(30) == 0
+    assert json.loads((tmp_path / "cases-me.jsonl").read_bytes())["speaker"] == "me"
+    cli("eval", "cases-me.jsonl", "--min-accuracy", 1)
