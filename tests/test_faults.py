@@ -19,7 +19,8 @@ CLOSED_PORT = {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HUB_ETAG_TIMEOUT": "1"}
 def test_kill_9_loses_nothing_confirmed_and_leaves_nothing_half_done(data):
     need(hasattr(os, "fork"), "fork")
     output = subprocess.check_output([sys.executable, ROOT / "tests/killed_writer.py", data], encoding="utf-8")
-    assert len(rounds := json_lines(output)) == 200
+    rounds = json_lines(output)
+    assert len(rounds) == 200
     for confirmed, logged, stored in rounds:
         assert confirmed <= logged <= confirmed + 1
         assert stored == [1200 + logged % 1000] * 2

@@ -45,7 +45,7 @@ class Pipeline:
         *,
         keep_audio: bool = False,
     ) -> None:
-        self._conversation, self._understand, self._voice = conversation, understander, voice
+        self._conversation, self._understand, self.voice = conversation, understander, voice
         self._keep_audio = keep_audio
         self._endpointer = Endpointer(vad)
         self._framer = Framer()
@@ -150,7 +150,7 @@ class Pipeline:
 
     def _commit(self, understanding: Understanding, clip: Clip) -> Turn:
         """Saves the turn, and then starts its reply."""
-        decision, output = understanding.decision, self._voice.output
+        decision, output = understanding.decision, self.voice.output
         began = time.perf_counter()
         if decision.provisional:
             self._begin(ONE_MOMENT)
@@ -187,11 +187,11 @@ class Pipeline:
         return seconds
 
     def finish_reply(self) -> None:
-        self._voice.finish()
+        self.voice.finish()
 
     def _begin(self, text: str) -> float:
         state = self._conversation.state
-        return self._voice.begin(text, slower=state.slower, louder=state.louder)
+        return self.voice.begin(text, slower=state.slower, louder=state.louder)
 
 
 def _patience(understanding: Understanding) -> float:

@@ -4,6 +4,7 @@ import queue
 import time
 from collections import deque
 from collections.abc import Iterator
+from contextlib import suppress
 from types import ModuleType
 from typing import Any, NamedTuple
 
@@ -19,7 +20,11 @@ INSTALL_PORTAUDIO = (
 _BLOCK_SECONDS = 0.02
 _ECHO_TAIL_SECONDS = 0.35  # the room and the sound server go on after the last sample has left
 _CANCELLER_FRAME = RATE // 100
-_STALLED_SECONDS = 5
+_STALLED_SECONDS = 3
+
+
+class DeviceLost(UserError):
+    """It was working, and may come back."""
 
 
 class Block(NamedTuple):
@@ -34,6 +39,15 @@ def sounddevice() -> ModuleType:
     except OSError as error:
         raise UserError(f"No sound devices: {error}. {INSTALL_PORTAUDIO}") from error
     return module  # type: ignore[no-any-return]
+
+
+def rescan() -> None:
+    """PortAudio lists the devices only when it starts. No stream may be open."""
+    sd = sounddevice()
+    with suppress(sd.PortAudioError):
+        sd._terminate()
+    with suppress(sd.PortAudioError):
+        sd._initialize()
 
 
 def _open(kind: str, device: str | None, callback: Any) -> Any:
@@ -112,9 +126,9 @@ class Microphone:
             try:
                 samples, played, captured_at, over_reply = self._blocks.get(timeout=_STALLED_SECONDS)
             except queue.Empty:
-                raise UserError("The microphone stopped. Check that it is plugged in, then start again.") from None
+                raise DeviceLost("The microphone stopped.") from None
             if speaker and not speaker.active:
-                raise UserError("The speaker stopped. Check that it is plugged in, then start again.")
+                raise DeviceLost("The speaker stopped.")
             samples = near.resample_chunk(samples)
             if canceller:
                 samples = canceller.clean(samples, played, over_reply)

@@ -50,6 +50,7 @@ _DAY_WORDS = {
 }
 _DAY_WORDS |= {"じゅうよっか": 14, "にじゅうよっか": 24}
 _VAGUE_DAY_WORDS = {"いつか": 5, "なのか": 7, "よおか": 8}  # ordinary words too, unless a month comes first
+_LAST_DAY = ("まつじつ", "まつ", "すえ", "さいしゅうび", "さいごのひ")
 _DAY = rf"(?:{_N}(?:にち|日)|[0-9一-鿿]{{1,3}}(?:か(?![いげしっ])|ひ)|{'|'.join(_DAY_WORDS)})"
 _NEAR_DAYS = {
     "おととい": -2, "いっさくじつ": -2, "きのお": -1, "さくじつ": -1, "きょお": 0, "ほんじつ": 0, "しあさって": 3,
@@ -68,7 +69,7 @@ _DATES = [
         r"(?<![0-9/])(?P<month>[0-9]{1,2})/(?P<day>[0-9]{1,2})(?![0-9/])",
         rf"(?:(?:(?P<year>[0-9]{{4}})ねん|(?P<years>らいねん))の?)?(?P<month>{_N})(?:がつ|つき|げつ)の?、?"
         rf"(?P<day>{_DAY}|{'|'.join(_VAGUE_DAY_WORDS)})",
-        rf"(?P<months>{_WHICH})げつ(?:の?、?(?P<day>{_DAY}|{'|'.join(_VAGUE_DAY_WORDS)}|まつ|すえ))?",
+        rf"(?P<months>{_WHICH})げつ(?:の?、?(?P<day>{_DAY}|{'|'.join([*_VAGUE_DAY_WORDS, *_LAST_DAY])}))?",
         rf"(?P<count>{_DAY}|{_N}しゅうかん)(?P<later>ご(?![ごぜ])|あと|まえ)(?:の{_WEEKDAY})?",
         rf"(?P<weeks>{_WHICH})しゅう(?:の?、?{_WEEKDAY}|の?(?:しゅう)?(?P<weekend>まつ))?",
         rf"(?:(?:その)?(?P<anchor>{'|'.join(_FROM_ANCHOR)}))",
@@ -179,6 +180,16 @@ def find_moments(
     return Moments(dates, times, minutes)
 
 
+def in_place_of(earlier: dt.date, found: Found[dt.date], phrase: Phrase, today: dt.date) -> dt.date | None:
+    """「来週の木曜、あ、金曜」: a bare weekday or day keeps the week or month that must have been named before."""
+    said, day = phrase.sound[found.start : found.end], found.value
+    if day and re.fullmatch(_WEEKDAY, said) and (earlier - today).days > 7:
+        return earlier + dt.timedelta(day.weekday() - earlier.weekday())
+    if day and re.fullmatch(_DAY, said) and (earlier - today).days > 31:
+        return earlier.replace(day=day.day) if day.day <= calendar.monthrange(earlier.year, earlier.month)[1] else None
+    return day
+
+
 def _number(word: str | None) -> float:
     return 0 if not word else float(word) if word[0].isdigit() and word.isascii() else _NUMBERS[word]
 
@@ -227,7 +238,7 @@ def _calendar_date(said: dict[str, str], today: dt.date, past: bool, span: tuple
         dt.date(year, month, 1)
         year, month = year + (month - 1 + months) // 12, (month - 1 + months) % 12 + 1
         length = calendar.monthrange(year, month)[1]
-        day = length if said.get("day") in ("まつ", "すえ") else day
+        day = length if said.get("day") in _LAST_DAY else day
         return Found(dt.date(year, month, day), *span, 1 if "day" in said else length)
     except ValueError:
         return Found(None, *span)

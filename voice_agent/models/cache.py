@@ -42,6 +42,14 @@ def ready_model(source: str, cache: Path, adapter: Path | None = None) -> Path:
 
 
 @contextmanager
+def loading(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # each library raises its own kind
+        raise UserError(f"The model in {folder} is damaged ({error}). Delete it, and it is made anew.") from error
+
+
+@contextmanager
 def building(target: Path) -> Iterator[Path | None]:
     """A scratch folder that becomes `target` only when whole; None if another process built it meanwhile."""
     scratch = target.with_name(target.name + ".partial")

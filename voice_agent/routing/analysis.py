@@ -70,7 +70,8 @@ class Analyzer:
         return spans | {(found.start, found.end): TIME for found in moments.times}
 
     def __call__(self, phrase: Phrase) -> Analysis:
-        mentions, moments = self._mentions(phrase), self._moments(phrase)
+        moments = self._moments(phrase)
+        mentions = _outside_dates(self._mentions(phrase), [span for span, kind in moments.items() if kind == DATE])
         spans: dict[tuple[int, int], str] = {}
         for key, found in mentions.items():
             for mention in found:
@@ -82,6 +83,17 @@ class Analyzer:
         sound = _rewrite(phrase.sound, number_symbols)[0].replace(PAUSE, "")
         shape, starts = _rewrite(phrase.sound, number_symbols, name_symbols)
         return Analysis(phrase, mentions, masked, numbers, sound, shape, starts)
+
+
+def _outside_dates(
+    mentions: dict[str, list[Mention[Value]]], dates: list[tuple[int, int]]
+) -> dict[str, list[Mention[Value]]]:
+    """The あさ of あさって is no morning."""
+
+    def is_free(m: Mention[Value]) -> bool:
+        return not any(start <= m.start and m.end <= end and m.end - m.start < end - start for start, end in dates)
+
+    return {key: free for key, found in mentions.items() if (free := list(filter(is_free, found)))}
 
 
 def _symbol(number: Number, sound: str) -> str:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from voice_agent.agent.arguments import Choice, Integer, Text, ValueOf
+from voice_agent.agent.arguments import Choice, Date, Integer, Text, Utterance, ValueOf
 from voice_agent.agent.examples import AMEND, DECLINE, IGNORE, LIKEWISE
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent
@@ -72,7 +72,15 @@ class Resolver:
         corrected = any(len(phrases) > 1 for phrases in groups)
         if not corrected and self._is_one_request(found, whole, unresolved):
             return []
-        return [command for i, command in enumerate(found) if i == 0 or command.intent != found[i - 1].intent]
+        return [command for i, command in enumerate(found) if i == 0 or not self._repeats(found[i - 1], command)]
+
+    def _repeats(self, first: Command, second: Command) -> bool:
+        """The same call, but for the words that it was asked in."""
+        tool, a, b = self._tools[first.intent.tool], first.intent, second.intent
+        meant = [
+            name for name, kind in tool.kinds.items() if not (isinstance(kind, Utterance) and name not in tool.required)
+        ]
+        return a.tool == b.tool and all(a.arguments.get(name) == b.arguments.get(name) for name in meant)
 
     def _is_one_request(self, found: Sequence[Command], whole: Segment, unresolved: int) -> bool:
         """A wish and its "so redo it", or a subject and its question, were cut apart."""
@@ -112,10 +120,17 @@ class Resolver:
         label, probability = last.guess
         if label in self._tools:
             tool = self._tools[label]
-            slots = self._complete(tool, self._filler.fill(tool, last), earlier)
+            before = self._filler.fill(tool, earlier[-1]) if earlier else {}
+            dates = {name: slot.value for name, slot in before.items() if isinstance(tool.kinds[name], Date)}
+            slots = self._complete(tool, self._filler.fill(tool, last, dates), earlier)
             guessed = [name for name in tool.required if name in slots and slots[name].probability < _CHOICE_IS_SURE]
             lacking = bool(earlier) and bool(set(tool.required) - slots.keys())
-            if previous and previous.tool == label and (lacking or (guessed and _carries_value(tool, slots))):
+            unnamed = not last.analysis.mentions and previous and _recalls(last, previous)
+            if (
+                previous
+                and previous.tool == label
+                and (lacking or unnamed or (guessed and _carries_value(tool, slots)))
+            ):
                 varied = self._vary(previous, last, replaces=True)
                 if varied:
                     return varied
@@ -166,6 +181,12 @@ def _slots(segment: Segment) -> list[str]:
 
 def _parallel(first: Segment, second: Segment) -> bool:
     return bool(_slots(first)) and _slots(first) == _slots(second)
+
+
+def _recalls(segment: Segment, previous: Intent) -> bool:
+    """「700じゃなくて720」 says the number that stands, and another."""
+    numbers = {number.value for number in segment.analysis.numbers}
+    return len(numbers) > 1 and any(value in numbers for value in previous.arguments.values() if isinstance(value, int))
 
 
 def _carries_value(tool: Tool, slots: Mapping[str, Slot]) -> bool:

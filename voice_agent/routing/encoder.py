@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
-from voice_agent.models.cache import SENTENCE_ENCODER, ready_model
+from voice_agent.models.cache import SENTENCE_ENCODER, loading, ready_model
 
 _BATCH = 32
 
@@ -16,8 +16,9 @@ _BATCH = 32
 class SentenceEncoder:
     def __init__(self, cache: Path, threads: int) -> None:
         folder = ready_model(SENTENCE_ENCODER, cache)
-        self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
+        with loading(folder):
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+            self._model = ctranslate2.Encoder(str(folder), compute_type="int8", intra_threads=threads)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector for each text."""

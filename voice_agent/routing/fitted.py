@@ -12,7 +12,7 @@ import numpy as np
 from voice_agent.agent.examples import Example, read_examples
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.phrase import sound_of
-from voice_agent.models.cache import building
+from voice_agent.models.cache import building, loading
 from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.linear import Floats
 from voice_agent.routing.local import LocalRouter
@@ -55,7 +55,9 @@ def fitted_router(
                 fit(toolbox, examples, lambda texts: _embed(texts, encoder, scratch)).save(scratch)
         for stale in _by_age(folder.parent)[_ROUTERS_KEPT:]:
             shutil.rmtree(stale, ignore_errors=True)
-    return LocalRouter(toolbox, RouterModel.load(folder), encoder)
+    with loading(folder):
+        model = RouterModel.load(folder)
+    return LocalRouter(toolbox, model, encoder)
 
 
 def _by_age(routers: Path) -> list[Path]:
@@ -68,7 +70,7 @@ def _embed(texts: Sequence[str], encoder: SentenceEncoder, scratch: Path) -> Flo
     """Reuses the latest routers' embeddings, which are half of a fit's time."""
     known: dict[str, Floats] = {}
     for folder in _by_age(scratch.parent)[:3]:
-        with np.load(folder / "meanings.npz") as earlier:
+        with loading(folder), np.load(folder / "meanings.npz") as earlier:
             known |= zip(earlier["texts"].tolist(), earlier["vectors"], strict=True)
     if new := [text for text in dict.fromkeys(texts) if text not in known]:
         known |= zip(new, encoder.embed(new).astype(np.float16), strict=True)

@@ -15,7 +15,7 @@ from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Request
 from voice_agent.japanese.codes import find_code
-from voice_agent.japanese.dates import Found, find_moments, find_month
+from voice_agent.japanese.dates import Found, find_moments, find_month, in_place_of
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase
@@ -135,9 +135,12 @@ class SlotFiller:
             return (
                 Slot(talked_about) if whole and anchor and isinstance(kind, kinds.Date) and kind.carries_over else None
             )
-        if found[-1].value is None:  # it does not exist, and the checks will say so
+        value = found[-1].value
+        if isinstance(kind, kinds.Date) and name in others and not kind.problem(others[name], {}, ()):
+            value = in_place_of(date.fromisoformat(others[name]), found[-1], phrase, self._request.now.date())
+        if value is None:  # it does not exist, and the checks will say so
             return Slot(phrase.written(found[-1].start, found[-1].end))
-        return Slot(found[-1].value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"))
+        return Slot(value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"))
 
     def _learnt_choice(self, head: str, name: str, choice: kinds.Choice, segment: Segment) -> Slot | None:
         label, probability = self._model.guess(head, segment.evidence)

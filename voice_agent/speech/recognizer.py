@@ -11,7 +11,7 @@ from faster_whisper.tokenizer import Tokenizer
 
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
-from voice_agent.models.cache import ready_model, whisper_source
+from voice_agent.models.cache import loading, ready_model, whisper_source
 from voice_agent.speech.transcript import Transcript
 
 _SHORTEST_WINDOW, _CAREFUL_WINDOW, _LONGEST_WINDOW = 5.0, 8.0, 30.0  # seconds; under 5, Whisper starts to loop
@@ -28,10 +28,8 @@ class WhisperRecognizer:
         self._adapted = adapter is not None
         self._latest: tuple[Samples | None, float, Any] = (None, 0, None)
         self.folder = ready_model(whisper_source(name), cache, adapter)
-        try:
+        with loading(self.folder):
             self._whisper = WhisperModel(str(self.folder), device="cpu", compute_type="int8", cpu_threads=threads)
-        except (RuntimeError, ValueError) as error:
-            raise UserError(f"The model in {self.folder} is damaged ({error}). Delete it to fetch it anew.") from error
         if not self._whisper.model.is_multilingual:
             raise UserError(f"The Whisper model {name} knows only English.")
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, task="transcribe", language="ja")
