@@ -54,7 +54,7 @@ def _checklist(visit: Visit) -> list[dict[str, Any]]:
         {
             "key": key,
             "name": field.names[0],
-            "kind": field.kind,
+            "kind": "choice" if field.choices else field.kind,
             "needed": key in needs,
             "value": values.get(key),
             "text": field.spoken(values[key]) if key in values else "",

@@ -5,7 +5,7 @@ import { GRADES, picture, price, productCard, stock } from "./shared/products.js
 
 const SAYINGS = ["掃除が楽なトイレは？", "お風呂を比べたい", "キッズルームはどこ？", "見学を予約したい"];
 const TOPICS = { hours: "営業時間", holidays: "定休日", warranty: "保証", payment: "お支払い", construction_period: "工事の期間", subsidy: "補助金" };
-const MOST_ROWS = 7;
+const MOST_ROWS = 6;
 
 const tap = (assistant, label, tool, args, style) => button(label, () => assistant.call(tool, args), style);
 
@@ -35,7 +35,8 @@ export const directions = (view, assistant) =>
 
 function comparison(products) {
   const row = (label, cell) => h("tr", null, h("th", null, label), products.map((product) => h("td", null, cell(product))));
-  const features = [...new Set(products.flatMap((product) => product.features))].slice(0, MOST_ROWS);
+  const differs = (feature) => !products.every((product) => product.features.includes(feature));
+  const features = [...new Set(products.toReversed().flatMap((product) => product.features))].filter(differs).slice(0, MOST_ROWS);
   return h("div.card", null, h("table.comparison", null,
     h("thead", null, h("tr", null, h("th"), products.map((product) => h("th", null, picture(product), product.name)))),
     row("定価（税抜）", (product) => h("b", null, price(product))),

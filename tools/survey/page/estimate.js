@@ -8,6 +8,7 @@ export function sideBySide([before, after]) {
     const [old, now] = [before, after].map((plan) => plan.lines.find((line) => line.key === key));
     return h(`tr.${old?.model !== now?.model || old?.amount !== now?.amount ? "changed" : ""}`, null, cell(old), cell(now));
   });
+  rows.sort((a, b) => b.classList.length - a.classList.length); // what changes comes first
   const difference = after.total - before.total;
   return [
     h("div.between", null, h("h2", null, "差額（税込）"), h("p.total", null, (difference < 0 ? "−" : difference ? "＋" : "±") + yen(Math.abs(difference)))),
