@@ -22,13 +22,14 @@ UNSCORED = -100
 
 
 class Decoder:
-    def __init__(self) -> None:
+    def __init__(self, precision: torch.dtype) -> None:
         with safe_open(hf_hub_download(MODEL, "model.safetensors"), framework="pt") as file:
             names = [name for name in file.keys() if name.startswith("model.decoder.")]  # noqa: SIM118
             self.weights = {name.removeprefix("model.decoder."): file.get_tensor(name) for name in names}
         self.adapter: dict[str, Tensor] = {}
         for name, weight in self.weights.items():
             if name.startswith("layers.") and weight.ndim == 2:
+                self.weights[name] = weight.to(precision)
                 self.adapter[f"{name}.down"] = (
                     torch.randn(RANK, weight.shape[1]) / weight.shape[1] ** 0.5
                 ).requires_grad_()
@@ -85,9 +86,10 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("--epochs", type=int, default=1)
     parser.add_argument("--rate", type=float, default=5e-4)
+    parser.add_argument("--bfloat16", action="store_true", help="faster on a processor that has it")
     options = parser.parse_args()
     torch.manual_seed(0)
-    rng, decoder = random.Random(0), Decoder()
+    rng, decoder = random.Random(0), Decoder(torch.bfloat16 if options.bfloat16 else torch.float32)
     tokenizer = Tokenizer.from_file(hf_hub_download(MODEL, "tokenizer.json"))
     prompt, end = [tokenizer.token_to_id(token) for token in PROMPT], tokenizer.token_to_id("<|endoftext|>")
     steps = [batch for _ in range(options.epochs) for batch in batches(options.data, tokenizer, rng)]
@@ -99,7 +101,8 @@ def main() -> None:
         audio = torch.from_numpy(np.stack([np.load(path)["states"] for path, _ in batch])).float()
         tokens = torch.tensor([prompt + ids + [end] * (longest - len(ids)) for _, ids in batch])
         targets = torch.tensor([[UNSCORED] * 3 + ids + [end] + [UNSCORED] * (longest - len(ids)) for _, ids in batch])
-        loss = decoder.loss(audio, tokens, targets)
+        with torch.autocast("cpu", torch.bfloat16, enabled=options.bfloat16):
+            loss = decoder.loss(audio, tokens, targets)
         loss.backward()  # type: ignore[no-untyped-call]
         torch.nn.utils.clip_grad_norm_(decoder.adapter.values(), 1.0)
         optimizer.step()

@@ -36,7 +36,15 @@ _OTHER_PLACES = {
     "parking": ["駐車場", "パーキング"],
 }
 PLACES = Choice([*CATEGORIES.options, *(Option(key, names) for key, names in _OTHER_PLACES.items())])
-Topic = Literal["hours", "holidays", "warranty", "payment", "construction_period", "subsidy"]
+_TOPICS = {
+    "hours": ["営業時間", "開いている時間"],
+    "holidays": ["定休日", "お休み", "休館日"],
+    "warranty": ["保証", "アフターサービス"],
+    "payment": ["支払い", "お支払い", "支払い方法", "ローン"],
+    "construction_period": ["工期", "工事期間", "工事の日数"],
+    "subsidy": ["補助金", "助成金"],
+}
+TOPICS = Choice([Option(key, names) for key, names in _TOPICS.items()])
 _DONT_KNOW = "申し訳ありません、ここでは、わかりません。スタッフにお尋ねください。"
 
 
@@ -142,7 +150,7 @@ def show_directions(
 
 
 @pack.tool("営業時間や保証、支払いなどを案内する", effects=READ_ONLY)
-def showroom_info(context: Context, topic: Topic) -> Reply:
+def showroom_info(context: Context, topic: Annotated[str, TOPICS]) -> Reply:
     facts, today = load_facts(context.folder).facts, context.now.date()
     weekdays = "と".join(f"{WEEKDAYS[day]}曜日" for day in facts.closed_weekdays)
     dates = "、".join(

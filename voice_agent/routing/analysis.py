@@ -11,6 +11,7 @@ from voice_agent.japanese.dates import find_moments
 from voice_agent.japanese.names import Mention, Names
 from voice_agent.japanese.numbers import Number, find_numbers
 from voice_agent.japanese.phrase import PAUSE, Phrase
+from voice_agent.japanese.quantities import find_lengths
 
 NUMBER, DATE, TIME, DURATION = "#", "\uf8fd", "\uf8fe", "\uf8ff"
 _SOME_DAY = datetime(2024, 1, 1)  # only where dates are matters here, not which they are
@@ -79,6 +80,9 @@ class Analyzer:
         masked = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 2]
         numbers = find_numbers(phrase, [*masked, *moments])
         number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain} | moments
+        for length in find_lengths(phrase, numbers):  # 8センチ5ミリ is one number, which no cut may part
+            if len(parts := [n for n in numbers if length.start <= n.start < length.end]) > 1:
+                number_symbols[length.start, parts[-1].end] = NUMBER
         name_symbols = {span: chr(_PRIVATE_USE + crc32(keys.encode()) % 6000) for span, keys in spans.items()}
         sound = _rewrite(phrase.sound, number_symbols)[0].replace(PAUSE, "")
         shape, starts = _rewrite(phrase.sound, number_symbols, name_symbols)

@@ -8,7 +8,7 @@ from voice_agent.agent.arguments import Choice, Date, Integer, Option, Time
 from voice_agent.agent.examples import AMEND, CORRECTION, LIKEWISE, NEW_COMMAND, Example
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.phrase import PAUSE, read
-from voice_agent.routing.analysis import Analysis, choices
+from voice_agent.routing.analysis import NUMBER, Analysis, choices
 
 # These only manufacture training data; at run time no phrase is looked up.
 _CONNECTIVES = (
@@ -89,6 +89,7 @@ def joined_shapes(commands: Sequence[str], count: int, rng: random.Random) -> It
         first, second = rng.choice(pool), rng.choice(pool)
         pause = rng.choice((PAUSE, PAUSE, ""))
         if rng.random() < 0.55:
+            first += rng.choice(("", "", "の", "で", "に")) if first.endswith(NUMBER) and NUMBER in second else ""
             joined = first + pause + NEW_COMMAND + read(rng.choice(_CONNECTIVES)).sound + second
             yield joined + (pause + NEW_COMMAND + rng.choice(pool) if rng.random() < 0.15 else "")
         else:

@@ -1,5 +1,6 @@
 """Turns the pieces of an utterance into calls: corrections resolved, and what is unsaid taken from before."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -16,7 +17,7 @@ from voice_agent.routing.slots import Segment, Slot, SlotFiller
 
 _PIECE_IS_A_COMMAND = 0.55
 _CHOICE_IS_SURE = 0.6
-_LISTED = ("と", "も", "や", "と、", "も、")
+_LISTED = re.compile("(の[^、]{2,5})?[ともや]、?")  # the particles that join a list
 
 
 class Command(NamedTuple):
@@ -63,8 +64,11 @@ class Resolver:
             if found and (command.intent.replaces_last or self._restates(found[-1].intent, command.intent)):
                 replaces = found.pop().intent.replaces_last  # it corrects something said in this same breath
                 command = command._replace(intent=replace(command.intent, replaces_last=replaces))
+            if self._awaits_text(command.intent) and whole.guess.label == command.intent.tool and not found:
+                return []  # what follows 「メモ、」 is its text, however like a command it sounds
             found.append(command)
             previous = command.intent
+            self._filler.remember(previous)
         sure = min((command.probability for command in found), default=0.0)
         if whole.guess.label in (IGNORE, DECLINE):
             # Pieces of talk to someone else can each look like a command, so they must outvote the whole.
@@ -73,6 +77,11 @@ class Resolver:
         if not corrected and self._is_one_request(found, whole, unresolved):
             return []
         return [command for i, command in enumerate(found) if i == 0 or not self._repeats(found[i - 1], command)]
+
+    def _awaits_text(self, intent: Intent) -> bool:
+        tool = self._tools[intent.tool]
+        lacking = set(tool.required) - intent.arguments.keys()
+        return any(type(tool.kind(name, intent.arguments)) is Text for name in lacking)
 
     def _repeats(self, first: Command, second: Command) -> bool:
         """The same call, but for the words that it was asked in."""
@@ -109,7 +118,7 @@ class Resolver:
             listed = [mention for mention in analysis.mentions.get(name, []) if mention.exact]
             values = list(dict.fromkeys(mention.value for mention in listed))
             joints = (analysis.phrase.sound[a.end : b.start] for a, b in pairwise(listed))
-            if len(values) > 1 and value in values and all(joint in _LISTED for joint in joints):
+            if len(values) > 1 and value in values and all(map(_LISTED.fullmatch, joints)):
                 calls = (replace(intent, arguments={**intent.arguments, name: each}) for each in values)
                 return [command._replace(intent=call) for call in calls]
         return [command]
@@ -138,6 +147,8 @@ class Resolver:
                 slots[guessed[0]] = slots[guessed[0]]._replace(doubtful=True)
             return Command(_intent(tool, slots), min([probability, *(s.probability for s in slots.values())]), last)
         if earlier and (base := self._resolve(earlier, previous)):
+            if previous and previous.tool == base.intent.tool and not earlier[0].analysis.mentions:
+                return self._vary(previous, last, replaces=True)  # 「700じゃなくて720」 names nothing anew
             varied = self._vary(base.intent, last, replaces=base.intent.replaces_last)
             if varied and previous and set(self._tools[previous.tool].required) - varied.intent.arguments.keys():
                 return self._vary(previous, last, replaces=True) or varied

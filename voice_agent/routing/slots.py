@@ -13,7 +13,7 @@ import numpy as np
 from voice_agent.agent import arguments as kinds
 from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.tool import Tool
-from voice_agent.agent.turn import Request
+from voice_agent.agent.turn import Intent, Request
 from voice_agent.japanese.codes import find_code
 from voice_agent.japanese.dates import Found, find_moments, find_month, in_place_of
 from voice_agent.japanese.names import Names
@@ -45,6 +45,11 @@ class SlotFiller:
     def __init__(self, model: RouterModel, request: Request) -> None:
         self._model, self._request = model, request
         self._asked = request.question.detail if request.question else ""
+        self._just_said: list[Any] = []
+
+    def remember(self, intent: Intent) -> None:
+        """A command earlier in the same breath is nearer than anything on screen."""
+        self._just_said += intent.arguments.values()
 
     def fill(self, tool: Tool, segment: Segment, known: Mapping[str, Any] | None = None) -> dict[str, Slot]:
         """The arguments that the segment gives. Only a whole command for `tool` is read by its learnt heads."""
@@ -152,7 +157,8 @@ class SlotFiller:
             taught = {json.loads(known) for known in self._model.probabilities(head, segment.evidence)}
             # An option that no example mentions, such as one added to a data file, is known by its name alone.
             untaught = [m.value for m in segment.analysis.mentions.get(name, []) if m.exact and m.value not in taught]
-            value = untaught[-1] if untaught else self._request.focus.get(name) if value == EARLIER else None
+            earlier = [self._request.focus.get(name), *filter(choice.option, self._just_said)]
+            value = untaught[-1] if untaught else earlier[-1] if value == EARLIER else None
         return Slot(value, probability) if choice.option(value) else None
 
     def _named(self, head: str, name: str, segment: Segment, others: Mapping[str, Any]) -> Slot | None:
