@@ -18,6 +18,8 @@ _LETTERS |= {"でぃ": "D", "でい": "D", "てぃ": "T"}
 del _LETTERS["きゅう"]  # far more often a nine
 _PIECES = _LETTERS | {word: str(digit) for word, digit in DIGIT_WORDS.items()}
 _PIECE = re.compile("[A-Z0-9#-]|" + "|".join(sorted(_PIECES, key=len, reverse=True)))
+# キュー after a letter is a Q if a の, written digits or four more digits follow: ジーキューの1639.
+_AFTER_A_Q = re.compile(f"の|、?[0-9]|(、?({'|'.join(DIGIT_WORDS)})){{4}}")
 _JOINER = re.compile(f"[{PAUSE}ーの.,]+")
 
 
@@ -40,8 +42,7 @@ def find_code(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> str | N
             runs[-1] += str(whole[position].value)
             position = whole[position].end
         elif piece and _is_spelling(phrase, sound, piece, runs[-1]):
-            # Between letters and written digits or a の, it is the letter: ジーキューの1639.
-            is_q = piece[0] == "きゅう" and runs[-1].isalpha() and re.match("の|、?[0-9]", sound[piece.end() :])
+            is_q = piece[0] == "きゅう" and runs[-1].isalpha() and _AFTER_A_Q.match(sound, piece.end())
             runs[-1] += "Q" if is_q else _PIECES.get(piece[0], piece[0])
             position = piece.end()
         elif runs[-1] and (joiner := _JOINER.match(sound, position)):
@@ -63,7 +64,7 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
     # Beside Latin text, hiragana is a word of the sentence: the えー of えー、CS230 or the に of CS230に.
     if re.search("[A-Z]", sound) and re.search("[ぁ-ん]", phrase.written(*piece.span())):
         return bool(run) and piece[0] in DIGIT_WORDS and not re.search("[0-9]", sound)
-    if piece[0] in ("に", "ご", "いい", "いっ"):
+    if piece[0] in ("に", "ご", "いい", "いっ") and phrase.written(*piece.span()) != "イー":
         rest = sound[piece.end() :]
         return bool(run) and (not rest or rest.startswith((PAUSE, "です")) or bool(_PIECE.match(rest)))
     return True

@@ -96,7 +96,7 @@ def find_numbers(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> list
                     break
             else:
                 first += 1
-    return _join_spelled(numbers, sound)
+    return _join_spelled(_join_remainders(numbers, sound), sound)
 
 
 def lone_number(phrase: Phrase) -> Decimal | None:
@@ -179,6 +179,21 @@ def _integer(tokens: list[_Token]) -> int | None:
             group, group_below = 0, 10**4
         pending = None
     return None if (pending or 0) >= group_below else total + group + (pending or 0)
+
+
+def _join_remainders(numbers: list[Number], sound: str) -> list[Number]:
+    """千七百とんで五 and 二千と九十 are one number each."""
+    joined = numbers[:1]
+    for number in numbers[1:]:
+        last = joined[-1]
+        power = next((power for word, power in _POWER_WORDS.items() if sound.endswith(word, 0, last.end)), 0)
+        between = sound[last.end : number.start].strip(PAUSE)
+        skips = between == "とんで" and last.value % 100 == 0 and number.value < 100
+        if skips or (between == "と" and last.certain and number.certain and number.value < power // 10):
+            joined[-1] = Number(last.value + number.value, last.start, number.end, True)
+        else:
+            joined.append(number)
+    return joined
 
 
 def _join_spelled(numbers: list[Number], sound: str) -> list[Number]:

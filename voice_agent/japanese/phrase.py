@@ -93,9 +93,12 @@ def read(text: str) -> Phrase:
     text = unicodedata.normalize("NFKC", text).strip()
     kana, offsets = _readings(text)
     sound: list[str] = []
+    is_long = False
     for character in _PUNCTUATION.sub(PAUSE, kana).translate(_SAME_SOUND):
         vowel = _VOWEL.get(sound[-1]) if sound else None
-        if vowel and (character == "ー" or vowel + character in ("おう", "えい")):
+        # A vowel is long only once: the い of えーいち begins a word.
+        is_long = bool(vowel) and (character == "ー" or (not is_long and f"{vowel}{character}" in ("おう", "えい")))
+        if vowel and is_long:
             character = vowel
         sound.append(character.upper() if character.isascii() else character)
     return Phrase(text, "".join(sound), (*offsets, len(text)))

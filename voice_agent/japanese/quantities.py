@@ -39,7 +39,7 @@ def find_lengths(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]:
         end = unit.end() if unit else number.end
         if not unit and (_COUNTER.match(phrase.text, phrase.offsets[end]) or _OTHER_UNIT.match(sound, end)):
             continue
-        if lengths and scale < open_unit and sound[lengths[-1].end : number.start] in ("", "、", "と"):
+        if lengths and scale < open_unit and sound[lengths[-1].end : number.start] in ("", "、", "と", "とんで"):
             part = number.value * (scale or (10 if open_unit == 1000 and number.value < 100 else 1))
             if part < open_unit:
                 whole = lengths.pop()

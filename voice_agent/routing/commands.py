@@ -76,20 +76,24 @@ class Resolver:
         corrected = any(len(phrases) > 1 for phrases in groups)
         if not corrected and self._is_one_request(found, whole, unresolved):
             return []
-        return [command for i, command in enumerate(found) if i == 0 or not self._repeats(found[i - 1], command)]
+        kept = found[:1]
+        for command in found[1:]:
+            if self._covers(command.intent, kept[-1].intent):
+                kept[-1] = command
+            elif not self._covers(kept[-1].intent, command.intent):
+                kept.append(command)
+        return kept
 
     def _awaits_text(self, intent: Intent) -> bool:
         tool = self._tools[intent.tool]
         lacking = set(tool.required) - intent.arguments.keys()
         return any(type(tool.kind(name, intent.arguments)) is Text for name in lacking)
 
-    def _repeats(self, first: Command, second: Command) -> bool:
-        """The same call, but for the words that it was asked in."""
-        tool, a, b = self._tools[first.intent.tool], first.intent, second.intent
-        meant = [
-            name for name, kind in tool.kinds.items() if not (isinstance(kind, Utterance) and name not in tool.required)
-        ]
-        return a.tool == b.tool and all(a.arguments.get(name) == b.arguments.get(name) for name in meant)
+    def _covers(self, call: Intent, other: Intent) -> bool:
+        """`other` adds nothing to `call`, but for the words that it was asked in."""
+        tool = self._tools[other.tool]
+        meant = [name for name in other.arguments if name in tool.required or type(tool.kinds[name]) is not Utterance]
+        return call.tool == other.tool and all(call.arguments.get(name) == other.arguments[name] for name in meant)
 
     def _is_one_request(self, found: Sequence[Command], whole: Segment, unresolved: int) -> bool:
         """A wish and its "so redo it", or a subject and its question, were cut apart."""
