@@ -49,12 +49,19 @@ def noise(length: int, rng: Random, voices: list[Samples]) -> Samples:
     return np.asarray(_coloured(_white(length, rng), rng, 4, rng.uniform(-28, 14)) * np.exp(flutter), np.float32)
 
 
-def in_some_place(speech: Samples, rng: Random, voices: list[Samples]) -> Samples:
-    """With the margins that the endpointer leaves."""
-    heard = np.pad(_coloured(speech, rng, 3), (int(rng.uniform(0.1, 0.42) * RATE), int(rng.uniform(0.1, 0.35) * RATE)))
-    harsh = rng.random() < 0.62
-    if harsh and rng.random() < 0.85:
-        heard = fftconvolve(heard, _room(rng))[: len(heard)]
-    background = noise(len(heard), rng, voices)
-    snr = rng.uniform(7, 26) if harsh else rng.uniform(22, 90)
-    return np.asarray(heard + background * heard.std() / background.std() * 10 ** (-snr / 20), np.float32)
+def as_a_clip(speech: Samples, rng: Random) -> Samples:
+    """Through some microphone in a quiet room, with the margins that the endpointer leaves."""
+    clip = np.pad(_coloured(speech, rng, 3), (int(rng.uniform(0.1, 0.42) * RATE), int(rng.uniform(0.1, 0.35) * RATE)))
+    return _mixed(clip, noise(len(clip), rng, []), rng.uniform(35, 80))
+
+
+def in_some_place(clip: Samples, rng: Random, voices: list[Samples]) -> Samples:
+    if rng.random() < 0.2:
+        return clip
+    if rng.random() < 0.8:
+        clip = fftconvolve(clip, _room(rng))[: len(clip)]
+    return _mixed(clip, noise(len(clip), rng, voices), rng.uniform(6, 26))
+
+
+def _mixed(speech: Samples, background: Samples, snr: float) -> Samples:
+    return np.asarray(speech + background * speech.std() / background.std() * 10 ** (-snr / 20), np.float32)

@@ -1,4 +1,4 @@
-"""Synthesizes training speech and stores the frozen encoder's states for it.
+"""Synthesizes clean training speech, and stores it with the plain encoder's states for it.
 
 python -m training.make_data OUT VOICE.htsvoice... [--seed N]; run one for each core, with different seeds.
 """
@@ -13,7 +13,7 @@ import numpy as np
 from training import acoustics
 from training.scripts import lines
 from voice_agent.agent.pack import Toolbox
-from voice_agent.audio import RATE, Samples
+from voice_agent.audio import RATE
 from voice_agent.settings import Settings
 from voice_agent.speech.recognizer import WhisperRecognizer, tight_window
 
@@ -29,17 +29,15 @@ def main() -> None:
     options.out.mkdir(parents=True, exist_ok=True)
     whisper = WhisperRecognizer("small", Settings().cache, threads=1)
     rng = np.random.default_rng(options.seed)
-    recent: list[Samples] = []
     script = lines(Toolbox.load(options.pack, Settings().data), random.Random(options.seed))
     for index, line in enumerate(islice(script, options.count)):
         if rng.random() < 0.025:  # noise alone has an empty transcript
-            clip, text = acoustics.noise(int(rng.uniform(0.6, 2.5) * RATE), rng, recent), ""
+            clip, text = acoustics.noise(int(rng.uniform(0.6, 2.5) * RATE), rng, []), ""
         else:
             speech = acoustics.speak(line.spoken, str(rng.choice(options.voices)), rng)
-            clip, text = acoustics.in_some_place(speech, rng, recent), line.written
-            recent = [*recent[-5:], speech]
+            clip, text = acoustics.as_a_clip(speech, rng), line.written
         states = np.array(whisper.encode(clip, tight_window(clip)))[0].astype(np.float16)
-        np.savez(options.out / f"{options.seed}-{index}.npz", states=states, text=text)
+        np.savez(options.out / f"{options.seed}-{index}.npz", samples=clip, states=states, text=text)
 
 
 if __name__ == "__main__":

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from faster_whisper import WhisperModel
+from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 
 from voice_agent.audio import RATE, Samples
@@ -46,11 +47,7 @@ class WhisperRecognizer:
         return [r for r in results if re.search(r"\w", r.text) and not _is_invented(r.text, vocabulary)]
 
     def encode(self, samples: Samples, window: float) -> Any:
-        """The encoder's states for the clip, at a standard level, padded with silence to `window` seconds."""
-        frames = 2 * round(50 * min(window, _LONGEST_WINDOW))
-        padded = np.zeros(frames * 160, np.float32)
-        padded[: len(samples)] = samples[: len(padded)] * (0.5 / max(float(np.abs(samples).max()), 0.005))
-        return self._whisper.encode(self._whisper.feature_extractor(padded)[:, :frames])
+        return self._whisper.encode(spectrogram(self._whisper.feature_extractor, samples, window))
 
     def _decode(self, samples: Samples, vocabulary: str, window: float, beam: int) -> tuple[list[Transcript], float]:
         tokenizer, seconds = self._tokenizer, len(samples) / RATE
@@ -82,6 +79,14 @@ class WhisperRecognizer:
             elif words and (token - self._tokenizer.timestamp_begin) * 0.02 > seconds - 0.55:
                 break
         return Transcript(self._tokenizer.decode(words).replace("\ufffd", "").strip(), score, len(ids) + 1)
+
+
+def spectrogram(extractor: FeatureExtractor, samples: Samples, window: float) -> Samples:
+    """Of the clip at a standard level, padded with silence to `window` seconds."""
+    frames = 2 * round(50 * min(window, _LONGEST_WINDOW))
+    padded = np.zeros(frames * 160, np.float32)
+    padded[: len(samples)] = samples[: len(padded)] * (0.5 / max(float(np.abs(samples).max()), 0.005))
+    return extractor(padded)[:, :frames]
 
 
 def tight_window(samples: Samples) -> float:
