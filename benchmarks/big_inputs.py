@@ -72,7 +72,7 @@ def log(folder: Path) -> None:
         for n, turn in enumerate(islice(cycle(turns), 10**6)):
             conversation.workplace.log.add(str(n // 40), "survey", turn, [], None)
     asked(folder, "survey", "幅1650", "奥行き1700")
-    for words in (["logs"], ["logs", "summary"], ["logs", "purge", "--yes"]):
+    for words in (["logs"], ["logs", "summary"], ["logs", "purge"]):
         timed(folder, *words)
 
 

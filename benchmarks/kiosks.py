@@ -72,9 +72,8 @@ def day(data: Path, babble: Samples, hours: int) -> None:
         turns = 0
         for _ in range(6):
             talk = np.concatenate([np.pad(clip, (0, 10 * RATE)) for clip in rng.sample(clips, 3)])
-            scene = np.pad(talk, (60 * RATE - len(talk), 0)) + np.resize(
-                np.roll(babble, rng.getrandbits(20)), 60 * RATE
-            )
+            scene = np.resize(np.roll(babble, rng.getrandbits(20)), 60 * RATE)
+            scene[-len(talk) :] += talk
             turns += len(list(pipeline.replay([scene, *[silence(10)] * 54])))
             conversation.start_afresh()
         resident = int(re.findall(r"VmRSS:\s*(\d+)", Path("/proc/self/status").read_text())[0]) // 1024

@@ -200,6 +200,6 @@ def _patience(understanding: Understanding) -> float:
         return AFTER_TRAILING_OFF
     if decision.answer == "approve":
         return AFTER_AN_APPROVAL
-    if decision.finished < _LIKELY_TO_GO_ON:
+    if understanding.dictates or decision.finished < _LIKELY_TO_GO_ON:
         return AFTER_A_CLAUSE
     return AFTER_A_SENTENCE if decision.finished > _SURELY_FINISHED else AFTER_A_COMMAND

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from voice_agent.agent.arguments import Code, Integer, Month, Text, Time
+from voice_agent.agent.arguments import Code, Integer, Kind, Month, Text, Time
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
 from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.attention import WakeWord
@@ -28,6 +28,7 @@ class Understanding:
     heard: str = ""
     decision: Decision = field(default_factory=Decision)
     question: Question | None = None  # what acting on it would ask
+    dictates: bool = False  # it ends in a model number or free text, which people say in pieces
     recognize_seconds: float = 0.0
     route_seconds: float = 0.0
 
@@ -71,15 +72,19 @@ class Understander:
     def _read(self, transcript: Transcript) -> Understanding:
         text = transcript.text[:MAX_CHARACTERS]
         decision = self.wake_word.decide(text, self._conversation)
-        return Understanding(text, decision, self._conversation.would_ask(decision))
+        dictates = any(type(kind) in (Code, Text) for i in decision.intents[-1:] for kind in self._kinds(i).values())
+        return Understanding(text, decision, self._conversation.would_ask(decision), dictates)
+
+    def _kinds(self, intent: Intent) -> dict[str, Kind | None]:
+        tool = self._conversation.toolbox.tools[intent.tool]
+        return {name: tool.kind(name, intent.arguments) for name in intent.arguments}
 
     def _numbers(self, intent: Intent) -> list[str]:
         """The arguments that would be stored at once, and that no language model can vouch for."""
         tool = self._conversation.toolbox.tools[intent.tool]
         if tool.effects.read_only or tool.effects.needs_approval:
             return []
-        kinds = {name: tool.kind(name, intent.arguments) for name in intent.arguments}
-        return [name for name, kind in kinds.items() if isinstance(kind, Integer | Code | Month | Time)]
+        return [name for name, kind in self._kinds(intent).items() if isinstance(kind, Integer | Code | Month | Time)]
 
     def _is_in_doubt(self, first: Understanding, transcript: Transcript) -> bool:
         decision, probability = first.decision, math.exp(transcript.log_probability)
@@ -114,6 +119,5 @@ class Understander:
 
     def _essentials(self, intent: Intent) -> dict[str, object]:
         """Without free text, which differs between any two readings."""
-        tool = self._conversation.toolbox.tools[intent.tool]
-        arguments = intent.arguments
-        return {name: value for name, value in arguments.items() if not isinstance(tool.kind(name, arguments), Text)}
+        kinds = self._kinds(intent)
+        return {name: value for name, value in intent.arguments.items() if not isinstance(kinds[name], Text)}

@@ -3,6 +3,7 @@
 import json
 import re
 import shutil
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -13,20 +14,22 @@ from tokenizers import Tokenizer
 
 from voice_agent.errors import UserError
 
+KEPT_TOKENS = "kept_tokens.npy"  # the tokenizer's id for each of an adapted model's own
+
 
 class _Weights:
     """Reads one tensor at a time and quantizes it at once, so the float model is never in memory whole."""
 
     def __init__(self, folder: Path, adapter: Path | None) -> None:
         self._path = folder / "model.safetensors"
-        self._adapter = dict(np.load(adapter)) if adapter else {}
+        self.adapter = dict(np.load(adapter)) if adapter else {}
 
     def __getitem__(self, name: str) -> Any:
         # Opened anew each time: pages of a file that stays mapped count towards the process's memory.
         with safe_open(self._path, framework="np") as file:
             weight = file.get_tensor(name).astype(np.float32, copy=False)
-        if f"{name}.up" in self._adapter:
-            weight += np.matmul(self._adapter[f"{name}.up"], self._adapter[f"{name}.down"], dtype=np.float32)
+        if f"{name}.up" in self.adapter:
+            weight += np.matmul(self.adapter[f"{name}.up"], self.adapter[f"{name}.down"], dtype=np.float32)
         return weight
 
     def rows(self, name: str, indices: list[int]) -> Any:
@@ -60,20 +63,23 @@ def convert(source: Path, target: Path, adapter: Path | None = None) -> None:
     build = {"whisper": _whisper, "bert": _bert}.get(config.get("model_type"))
     if build is None:
         raise UserError(f"{source} holds a {config.get('model_type')} model, not Whisper.")
-    spec = build(source, target, config, _Weights(source, adapter))
+    spec, token_ids = build(source, target, config, _Weights(source, adapter))
     tokenizer = Tokenizer.from_file(str(target / "tokenizer.json"))
-    size = spec.get_vocabulary_size()
     # The empty token must survive: CTranslate2 tells a multilingual Whisper by it.
-    tokens = map(tokenizer.id_to_token, range(size))
+    tokens = map(tokenizer.id_to_token, token_ids)
     spec.register_vocabulary([f"<extra_{i}>" if token is None else token for i, token in enumerate(tokens)])
     spec.validate()
     spec.optimize()
     spec.save(str(target))
 
 
-def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weights) -> Any:
+def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weights) -> tuple[Any, list[int]]:
     for name in ("tokenizer.json", "preprocessor_config.json"):
         shutil.copyfile(source / name, target / name)
+    kept = list(range(config["vocab_size"]))
+    if weights.adapter:  # the plain model stays whole, since `bench` measures against it
+        kept = _japanese_tokens(Tokenizer.from_file(str(source / "tokenizer.json")))
+        np.save(target / KEPT_TOKENS, kept)
     spec = specs.WhisperSpec(
         config["encoder_layers"],
         config["encoder_attention_heads"],
@@ -84,7 +90,7 @@ def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weigh
         convolution = getattr(spec.encoder, name)
         convolution.weight = weights[f"model.encoder.{name}.weight"]
         convolution.bias = weights[f"model.encoder.{name}.bias"]
-    weights.matrix(spec.decoder.embeddings, weights["model.decoder.embed_tokens.weight"])
+    weights.matrix(spec.decoder.embeddings, weights["model.decoder.embed_tokens.weight"][kept])
     spec.decoder.projection.weight = spec.decoder.embeddings.weight
     spec.decoder.projection.weight_scale = spec.decoder.embeddings.weight_scale
     for side, stack in (("encoder", spec.encoder), ("decoder", spec.decoder)):
@@ -104,14 +110,25 @@ def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weigh
                 weights.linear(layer.attention.linear[2], f"{at}.encoder_attn.out_proj")
                 weights.norm(layer.attention.layer_norm, f"{at}.encoder_attn_layer_norm")
     generation = json.loads((source / "generation_config.json").read_bytes())
-    spec.config.suppress_ids = generation["suppress_tokens"]
-    spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
+
+    def renumbered(ids: Iterable[int]) -> list[int]:
+        return np.flatnonzero(np.isin(kept, list(ids))).tolist()
+
+    spec.config.suppress_ids = renumbered(generation["suppress_tokens"])
+    spec.config.suppress_ids_begin = renumbered(generation["begin_suppress_tokens"])
     spec.config.alignment_heads = generation.get("alignment_heads", [[config["decoder_layers"] - 1, 0]])
-    spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
-    return spec
+    spec.config.lang_ids = renumbered(generation.get("lang_to_id", {}).values())
+    return spec, kept
 
 
-def _bert(source: Path, target: Path, config: dict[str, Any], weights: _Weights) -> Any:
+def _japanese_tokens(tokenizer: Tokenizer) -> list[int]:
+    """Scoring other languages' words is a quarter of each decoding step. Special tokens decode to nothing."""
+    texts = tokenizer.decode_batch([[id] for id in range(tokenizer.token_to_id("<|notimestamps|>") + 1)])
+    wanted = re.compile(" ?(?:[ -~]{0,2}|[0-9A-Z]+|[\ufffd…、-ヿ一-鿿！-～]+)")
+    return [id for id, text in enumerate(texts) if wanted.fullmatch(text)]
+
+
+def _bert(source: Path, target: Path, config: dict[str, Any], weights: _Weights) -> tuple[Any, list[int]]:
     encoder = specs.TransformerEncoderSpec(
         config["num_hidden_layers"],
         config["num_attention_heads"],
@@ -139,7 +156,7 @@ def _bert(source: Path, target: Path, config: dict[str, Any], weights: _Weights)
     spec = specs.TransformerEncoderModelSpec(encoder)
     spec.config.unk_token = "<unk>"
     spec.config.layer_norm_epsilon = config["layer_norm_eps"]
-    return spec
+    return spec, list(range(len(kept)))
 
 
 def _keep_japanese_pieces(source: Path, target: Path) -> list[int]:

@@ -13,6 +13,7 @@ from faster_whisper.tokenizer import Tokenizer
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
 from voice_agent.models.cache import loading, ready_model, whisper_source
+from voice_agent.models.convert import KEPT_TOKENS
 from voice_agent.speech.transcript import Transcript
 
 _SHORTEST_WINDOW, _CAREFUL_WINDOW, _LONGEST_WINDOW = 5.0, 8.0, 30.0  # seconds; under 5, Whisper starts to loop
@@ -21,6 +22,7 @@ _TOKENS_PER_SECOND = 10
 _MOST_PROMPT_TOKENS = 100
 _LOOP = re.compile(r"(\D.{1,30}?)\1{3,}|(\D)\2{9,}|(.{8,40}?)\3{2,}")
 _BEAM = 5
+_MOST_TOKENS = 2**16
 
 
 class WhisperRecognizer:
@@ -31,6 +33,7 @@ class WhisperRecognizer:
         self.folder = ready_model(whisper_source(name), cache, adapter)
         with loading(self.folder):
             self._whisper = WhisperModel(str(self.folder), device="cpu", compute_type="int8", cpu_threads=threads)
+            self._token_ids = np.load(self.folder / KEPT_TOKENS) if adapter else np.arange(_MOST_TOKENS)
         if not self._whisper.model.is_multilingual:
             raise UserError(f"The Whisper model {name} knows only English.")
         self._tokenizer = Tokenizer(self._whisper.hf_tokenizer, True, task="transcribe", language="ja")
@@ -53,13 +56,13 @@ class WhisperRecognizer:
         tokenizer, seconds = self._tokenizer, len(samples) / RATE
         if self._latest[0] is not samples or self._latest[1] != window:  # a careful pass reuses the first one's
             self._latest = samples, window, self.encode(samples, window)
-        bias = tokenizer.encode(vocabulary)[-_MOST_PROMPT_TOKENS:]
+        bias = [id for id in tokenizer.encode(vocabulary)[-_MOST_PROMPT_TOKENS:] if id in self._token_ids]
         prompt = [*([tokenizer.sot_prev, *bias] if bias else []), *tokenizer.sot_sequence]
         prompt += [tokenizer.no_timestamps] * self._adapted
         most = min(220, round(seconds * _TOKENS_PER_SECOND) + 8)
         (result,) = self._whisper.model.generate(
             self._latest[2],
-            [prompt],
+            [np.searchsorted(self._token_ids, prompt).tolist()],
             beam_size=beam,
             num_hypotheses=beam,
             max_length=max(2 * most, len(prompt) + most),  # CTranslate2 generates at most half of this
@@ -67,7 +70,7 @@ class WhisperRecognizer:
             return_scores=True,
             return_no_speech_prob=True,
         )
-        pairs = zip(result.sequences_ids, result.scores, strict=True)
+        pairs = zip((self._token_ids[ids].tolist() for ids in result.sequences_ids), result.scores, strict=True)
         return [self._transcript(ids, score, seconds) for ids, score in pairs], result.no_speech_prob
 
     def _transcript(self, ids: Any, score: float, seconds: float) -> Transcript:
