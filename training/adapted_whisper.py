@@ -10,6 +10,8 @@ from torch import Tensor
 from torch.nn import functional
 
 MODEL, LAYERS, HEADS, RANK = "openai/whisper-small", 12, 12, 16
+# At full strength, the adapter fits its one synthetic speaker, and hears every other voice worse.
+STRENGTHS = {"encoder": 0.45, "decoder": 0.6}
 UNSCORED = -100
 
 
@@ -71,5 +73,8 @@ class AdaptedWhisper:
         return functional.cross_entropy(logits, targets[scored])
 
     def save(self, path: Path) -> None:
-        arrays = {f"model.{name}": value.detach().half().numpy() for name, value in self.adapter.items()}
+        arrays = {}
+        for name, value in self.adapter.items():
+            strength = STRENGTHS[name.partition(".")[0]] if name.endswith(".up") else 1
+            arrays[f"model.{name}"] = (strength * value).detach().half().numpy()
         np.savez_compressed(path, **arrays)
