@@ -11,7 +11,7 @@ from torch.nn import functional
 
 MODEL, LAYERS, HEADS, RANK = "openai/whisper-small", 12, 12, 16
 # At full strength, the adapter fits its one synthetic speaker, and hears every other voice worse.
-STRENGTHS = {"encoder": 0.45, "decoder": 0.6}
+STRENGTHS = {"encoder": 0.4, "decoder": 0.8}
 UNSCORED = -100
 
 

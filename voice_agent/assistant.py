@@ -12,6 +12,7 @@ from voice_agent.agent.pack import Pack, Toolbox
 from voice_agent.agent.turn import Router
 from voice_agent.agent.workplace import Workplace
 from voice_agent.errors import UserError
+from voice_agent.models.adapter import Adapter
 from voice_agent.models.cache import ADAPTABLE, ready_model, whisper_source
 from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.fitted import GENERAL_EXAMPLES, fitted_router
@@ -67,16 +68,18 @@ class Assistant:
         return toolbox.speech_adapter if fits else None
 
     def recognizer(self, toolbox: Toolbox) -> "Recognizer":
-        from voice_agent.speech.recognizer import WhisperRecognizer
+        from voice_agent.speech.recognizer import AdaptedRecognizer, WhisperRecognizer
 
         settings, adapter = self.settings, self.adapter(toolbox)
         if adapter not in self._recognizers:
-            self._recognizers[adapter] = WhisperRecognizer(settings.whisper, settings.cache, settings.threads, adapter)
+            model = settings.whisper, settings.cache, settings.threads
+            self._recognizers[adapter] = AdaptedRecognizer(*model, adapter) if adapter else WhisperRecognizer(*model)
         return self._recognizers[adapter]
 
     def recognizer_identity(self, toolbox: Toolbox) -> str:
         """Changes whenever the same audio might be heard differently."""
-        folder = ready_model(whisper_source(self.settings.whisper), self.settings.cache, self.adapter(toolbox))
+        file = self.adapter(toolbox)
+        folder = ready_model(whisper_source(self.settings.whisper), self.settings.cache, file and Adapter(file))
         code = zlib.crc32((Path(__file__).parent / "speech" / "recognizer.py").read_bytes())
         return f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns} {code}"
 

@@ -15,6 +15,7 @@ from voice_agent.audio import RATE
 from voice_agent.audio.devices import Microphone, Speaker, sounddevice
 from voice_agent.cli.display import out
 from voice_agent.errors import UserError
+from voice_agent.models.adapter import Adapter
 from voice_agent.models.cache import SENTENCE_ENCODER, cached_folder, whisper_source
 from voice_agent.settings import DEFAULT_FILE, Settings
 from voice_agent.store.database import MIGRATIONS, Database
@@ -72,7 +73,7 @@ def _whisper(assistant: Assistant) -> str:
 
 
 def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Path | None = None) -> str:
-    folder = cached_folder(source, settings.cache, adapter)
+    folder = cached_folder(source, settings.cache, adapter and Adapter(adapter))
     if not folder.is_dir():
         return f"{source} is not here yet. `voice-agent demo` fetches it; do that before going offline."
     load()

@@ -10,6 +10,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from voice_agent.errors import UserError
+from voice_agent.models.adapter import Adapter
 
 SENTENCE_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ADAPTABLE = "openai/whisper-small"  # the model that packs' adapters are trained on
@@ -22,16 +23,16 @@ def whisper_source(name: str) -> str:
     return name if "/" in name or Path(name).is_dir() else f"openai/whisper-{name}"
 
 
-def cached_folder(source: str, cache: Path, adapter: Path | None = None) -> Path:
+def cached_folder(source: str, cache: Path, adapter: Adapter | None = None) -> Path:
     """Where the ready model is, or will be."""
     if (Path(source) / "model.bin").is_file():
         return Path(source)
     name = Path(source).resolve().as_posix() if Path(source).is_dir() else source
-    name += f"+{zlib.crc32(adapter.read_bytes()):08x}" if adapter else ""
+    name += f"+{zlib.crc32(adapter.file.read_bytes()):08x}x{100 * adapter.strength:.0f}" if adapter else ""
     return cache / "models" / name.strip("/").replace("/", "--").replace(":", "")
 
 
-def ready_model(source: str, cache: Path, adapter: Path | None = None) -> Path:
+def ready_model(source: str, cache: Path, adapter: Adapter | None = None) -> Path:
     """The folder of the CTranslate2 form of `source`, a hub name or a folder."""
     target = cached_folder(source, cache, adapter)
     if not target.is_dir():
@@ -67,7 +68,7 @@ def building(target: Path) -> Iterator[Path | None]:
         raise UserError(f"Cannot build {target}: {error}. --cache chooses another folder.") from error
 
 
-def _prepare(source: str, target: Path, adapter: Path | None) -> None:
+def _prepare(source: str, target: Path, adapter: Adapter | None) -> None:
     from voice_agent.models.convert import convert
 
     folder = Path(source) if Path(source).is_dir() else _download(source)

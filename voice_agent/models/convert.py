@@ -13,23 +13,23 @@ from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from voice_agent.errors import UserError
-
-KEPT_TOKENS = "kept_tokens.npy"  # the tokenizer's id for each of an adapted model's own
+from voice_agent.models.adapter import KEPT_TOKENS, Adapter
 
 
 class _Weights:
     """Reads one tensor at a time and quantizes it at once, so the float model is never in memory whole."""
 
-    def __init__(self, folder: Path, adapter: Path | None) -> None:
+    def __init__(self, folder: Path, adapter: Adapter | None) -> None:
         self._path = folder / "model.safetensors"
-        self.adapter = dict(np.load(adapter)) if adapter else {}
+        self.adapter, self._strength = (dict(np.load(adapter.file)), adapter.strength) if adapter else ({}, 0.0)
 
     def __getitem__(self, name: str) -> Any:
         # Opened anew each time: pages of a file that stays mapped count towards the process's memory.
         with safe_open(self._path, framework="np") as file:
             weight = file.get_tensor(name).astype(np.float32, copy=False)
         if f"{name}.up" in self.adapter:
-            weight += np.matmul(self.adapter[f"{name}.up"], self.adapter[f"{name}.down"], dtype=np.float32)
+            up, down = (self.adapter[f"{name}.{half}"].astype(np.float32) for half in ("up", "down"))
+            weight += (self._strength * up) @ down
         return weight
 
     def rows(self, name: str, indices: list[int]) -> Any:
@@ -57,7 +57,7 @@ class _Weights:
         spec.gamma, spec.beta = self[f"{name}.weight"], self[f"{name}.bias"]
 
 
-def convert(source: Path, target: Path, adapter: Path | None = None) -> None:
+def convert(source: Path, target: Path, adapter: Adapter | None = None) -> None:
     """Writes the int8 CTranslate2 form of a Whisper or BERT checkpoint, with a low-rank `adapter` merged in."""
     config = json.loads((source / "config.json").read_bytes())
     build = {"whisper": _whisper, "bert": _bert}.get(config.get("model_type"))

@@ -12,8 +12,8 @@ from faster_whisper.tokenizer import Tokenizer
 
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
+from voice_agent.models.adapter import KEPT_TOKENS, Adapter
 from voice_agent.models.cache import loading, ready_model, whisper_source
-from voice_agent.models.convert import KEPT_TOKENS
 from voice_agent.speech.transcript import Transcript
 
 _SHORTEST_WINDOW, _CAREFUL_WINDOW, _LONGEST_WINDOW = 5.0, 8.0, 30.0  # seconds; under 5, Whisper starts to loop
@@ -21,12 +21,14 @@ _TAIL = 1.0  # of silence after the speech, without which it does not stop
 _TOKENS_PER_SECOND = 10
 _MOST_PROMPT_TOKENS = 100
 _LOOP = re.compile(r"(\D.{1,30}?)\1{3,}|(\D)\2{9,}|(.{8,40}?)\3{2,}")
-_BEAM = 5
+_CAREFUL_BEAM, _LONG_SPEECH_BEAM = 5, 3
+_SHORT_CLIP = 3.2  # seconds
+_LIGHTLY = 0.4
 _MOST_TOKENS = 2**16
 
 
 class WhisperRecognizer:
-    def __init__(self, name: str, cache: Path, threads: int, adapter: Path | None = None) -> None:
+    def __init__(self, name: str, cache: Path, threads: int, adapter: Adapter | None = None) -> None:
         """An `adapter` has learnt to stop at the end of a tight window. Plain Whisper needs slack and timestamps."""
         self._adapted = adapter is not None
         self._latest: tuple[Samples | None, float, Any] = (None, 0, None)
@@ -42,7 +44,8 @@ class WhisperRecognizer:
         seconds = len(samples) / RATE
         window = max(_CAREFUL_WINDOW if careful else _SHORTEST_WINDOW, seconds + _TAIL * (2 if careful else 1))
         window = tight_window(samples) if self._adapted else window
-        results, no_speech = self._decode(samples, vocabulary, window, _BEAM if careful else 1)
+        beam = _CAREFUL_BEAM if careful else _LONG_SPEECH_BEAM if seconds > _SHORT_CLIP else 1
+        results, no_speech = self._decode(samples, vocabulary, window, beam)
         if _LOOP.search(results[0].text) and not careful:
             results, no_speech = self._decode(samples, "", window + 5, 1)
         if no_speech > 0.6 and results[0].confidence < math.exp(-1):
@@ -66,7 +69,6 @@ class WhisperRecognizer:
             beam_size=beam,
             num_hypotheses=beam,
             max_length=max(2 * most, len(prompt) + most),  # CTranslate2 generates at most half of this
-            length_penalty=0,
             return_scores=True,
             return_no_speech_prob=True,
         )
@@ -81,7 +83,19 @@ class WhisperRecognizer:
                 words.append(token)
             elif words and (token - self._tokenizer.timestamp_begin) * 0.02 > seconds - 0.55:
                 break
-        return Transcript(self._tokenizer.decode(words).replace("\ufffd", "").strip(), score, len(ids) + 1)
+        text = self._tokenizer.decode(words).replace("\ufffd", "").strip()
+        return Transcript(text, score * len(ids), len(ids) + 1)  # the score is a mean over the tokens
+
+
+class AdaptedRecognizer:
+    """A short clip gives Whisper no context, so it needs the whole adapter. Long, free speech is heard worse by it."""
+
+    def __init__(self, name: str, cache: Path, threads: int, adapter: Path) -> None:
+        self._whole, self._light = (WhisperRecognizer(name, cache, threads, Adapter(adapter, s)) for s in (1, _LIGHTLY))
+
+    def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> list[Transcript]:
+        whisper = self._whole if careful or len(samples) / RATE <= _SHORT_CLIP else self._light
+        return whisper.recognize(samples, vocabulary, careful=careful)
 
 
 def spectrogram(extractor: FeatureExtractor, samples: Samples, window: float) -> Samples:
