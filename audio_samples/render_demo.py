@@ -23,6 +23,6 @@ VISIT = (
 )
 
 if __name__ == "__main__":
-    voice = OpenJTalk(sys.argv[1])
+    voice = OpenJTalk(sys.argv[1], speed=1.15)
     recording = np.concatenate([part for line in VISIT for part in (0.7 * voice.render(line), silence(1.5))])
     (Path(__file__).parents[1] / "tools/survey/demo.flac").write_bytes(encode(recording))

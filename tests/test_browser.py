@@ -57,7 +57,7 @@ def test_touch_reload_and_a_server_restart(data, tmp_path):
 def test_a_kiosk_conversation_ends_in_a_booking_and_a_clean_screen(data, tmp_path):
     said = speech(
         *(2, "トイレはどこですか", 6, "展示のほう", 7, "掃除が楽なのはどれですか", 6, "ねえ、あなたはどう思う", 4),
-        *("値引きはできますか", 9, "水曜日に見学を予約したい", 7, "はい", 6, "午後2時でお願いします", 8, "はい", 1),
+        *("値引きはできますか", 9, "水曜日に見学を予約したい", 10, "はい", 6, "午後2時でお願いします", 8, "はい", 1),
     )
     with Server(data, "--pack", "showroom", "--kiosk") as server, chromium(tmp_path, said, (1280, 800)) as page:
         staff = page.context.browser.new_page()

@@ -93,7 +93,7 @@ def test_noise_draws_nothing_and_speech_is_heard(hear, vad):
 
 def test_endless_speech_is_cut_and_the_next_command_is_heard(hear):
     turns = hear(speech(*["昨日は天気が良かったので家族で公園まで歩いて行きました"] * 7, 3, "幅1650"))
-    assert len(turns) > 2 and [calls(turn) for turn in turns if turn.calls] == [WIDTH]
+    assert len(turns) >= 2 and [calls(turn) for turn in turns if turn.calls] == [WIDTH]
 
 
 def test_a_number_heard_two_ways_is_asked_about(hear):

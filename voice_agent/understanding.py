@@ -6,21 +6,23 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from voice_agent.agent.arguments import Code, Integer, Kind, Month, Text, Time
+from voice_agent.agent.arguments import Code, Integer, Kind, Length, Month, Text, Time
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
 from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.attention import WakeWord
-from voice_agent.audio import Samples
+from voice_agent.audio import RATE, Samples, is_noisy
 from voice_agent.speech.transcript import Recognizer, Transcript
 
 # Probabilities of the whole transcript.
 _CLEARLY_HEARD = 0.8
 _HEARD_WELL_ENOUGH = 0.3  # for a command that stores no number
-_BARELY_HEARD = 0.02
+_LEAST_IN_QUIET, _LEAST_IN_NOISE = 0.02, 0.3  # for a value; in noise, Whisper leaves out the right reading
 _SURE_OF_A_COMMAND = 0.7
-_SURE_OF_A_VALUE = 0.75  # its share among the careful pass's readings
+_SURE_OF_A_VALUE = 0.65  # its share among the careful pass's readings
 _IMPLAUSIBLE = 0.03  # how much less likely a reading is when the pack would question it
 _NO_COMMAND = 0.3
+_UNROUND = 0.15  # most lengths end in 0 or 5, and ミリ is often heard as a last 2
+_LONGEST_MISHEARD_COMMAND = 3.2  # seconds; longer talk that asks for nothing gets no second pass
 
 
 @dataclass(frozen=True)
@@ -53,9 +55,9 @@ class Understander:
         started, self._recognizing = time.perf_counter(), 0.0
         transcripts = self._recognize(samples)
         best = self._read(transcripts[0]) if transcripts else Understanding()
-        if transcripts and self._is_in_doubt(best, transcripts[0]):
+        if transcripts and self._is_in_doubt(best, transcripts[0], len(samples) / RATE):
             others = [t for t in self._recognize(samples, careful=True) if t.text != transcripts[0].text]
-            best = self._weigh([transcripts[0], *others])
+            best = self._weigh([transcripts[0], *others], _LEAST_IN_NOISE if is_noisy(samples) else _LEAST_IN_QUIET)
         routing = time.perf_counter() - started - self._recognizing
         return replace(best, recognize_seconds=self._recognizing, route_seconds=routing)
 
@@ -86,38 +88,46 @@ class Understander:
             return []
         return [name for name, kind in self._kinds(intent).items() if isinstance(kind, Integer | Code | Month | Time)]
 
-    def _is_in_doubt(self, first: Understanding, transcript: Transcript) -> bool:
+    def _unround_lengths(self, intent: Intent) -> int:
+        lengths = (intent.arguments[name] for name, kind in self._kinds(intent).items() if isinstance(kind, Length))
+        return sum(isinstance(length, int) and length % 5 != 0 for length in lengths)
+
+    def _is_in_doubt(self, first: Understanding, transcript: Transcript, seconds: float) -> bool:
         decision, probability = first.decision, math.exp(transcript.log_probability)
         if any(map(self._numbers, decision.intents)):
-            return probability < _CLEARLY_HEARD or bool(first.question)
+            return (
+                probability < _CLEARLY_HEARD
+                or bool(first.question)
+                or any(map(self._unround_lengths, decision.intents))
+            )
         if decision.intents:
             return probability < _HEARD_WELL_ENOUGH and decision.confidence < _SURE_OF_A_COMMAND
-        return False
+        return probability < _HEARD_WELL_ENOUGH and seconds < _LONGEST_MISHEARD_COMMAND and not decision.answer
 
-    def _weigh(self, transcripts: Sequence[Transcript]) -> Understanding:
+    def _weigh(self, transcripts: Sequence[Transcript], least: float) -> Understanding:
         """Readings that lead to the same calls pool their evidence. A number without a clear lead is asked about."""
-        evidence: dict[str, float] = defaultdict(float)
-        first_with: dict[str, Understanding] = {}
+        evidence: dict[tuple[str, ...], float] = defaultdict(float)
+        first_with: dict[tuple[str, ...], Understanding] = {}
         for transcript in transcripts:
             reading = self._read(transcript)
             decision = reading.decision
-            prior = _IMPLAUSIBLE if reading.question else 1 if decision.intents else _NO_COMMAND
-            meaning = repr([(intent.tool, self._essentials(intent)) for intent in decision.intents])
+            implausible = reading.question and not reading.trails_off
+            prior = _IMPLAUSIBLE if implausible else 1 if decision.intents else _NO_COMMAND
+            prior *= _UNROUND ** sum(map(self._unround_lengths, decision.intents))
+            meaning = tuple(map(self._essentials, decision.intents))
             evidence[meaning] += math.exp(transcript.log_probability) * prior * decision.confidence
             first_with.setdefault(meaning, reading)
-        meaning, weight = max(evidence.items(), key=lambda item: item[1])
-        best = first_with[meaning]
-        if best.question or weight >= max(_BARELY_HEARD, _SURE_OF_A_VALUE * sum(evidence.values())):
+        best = first_with[max(evidence, key=evidence.__getitem__)]
+        enough, intents = max(least, _SURE_OF_A_VALUE * sum(evidence.values())), []
+        for intent in best.decision.intents:
+            support = sum(weight for meaning, weight in evidence.items() if self._essentials(intent) in meaning)
+            in_doubt = self._numbers(intent) if support < enough else []
+            intents.append(replace(intent, doubtful=in_doubt[0]) if in_doubt else intent)
+        if intents == list(best.decision.intents):
             return best
-        intents, rivals = list(best.decision.intents), [reading.decision.intents for reading in first_with.values()]
-        numeric = [index for index, intent in enumerate(intents) if self._numbers(intent)]
-        if not numeric:
-            return best
-        index = min(numeric, key=lambda index: sum(intents[index] in rival for rival in rivals))
-        intents[index] = replace(intents[index], doubtful=self._numbers(intents[index])[0])
         return replace(best, decision=replace(best.decision, intents=intents, provisional=False))
 
-    def _essentials(self, intent: Intent) -> dict[str, object]:
-        """Without free text, which differs between any two readings."""
+    def _essentials(self, intent: Intent) -> str:
+        """The call without its free text, which differs between any two readings."""
         kinds = self._kinds(intent)
-        return {name: value for name, value in intent.arguments.items() if not isinstance(kinds[name], Text)}
+        return repr((intent.tool, [item for item in intent.arguments.items() if not isinstance(kinds[item[0]], Text)]))

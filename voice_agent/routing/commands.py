@@ -136,6 +136,11 @@ class Resolver:
             before = self._filler.fill(tool, earlier[-1]) if earlier else {}
             dates = {name: slot.value for name, slot in before.items() if isinstance(tool.kinds[name], Date)}
             slots = self._complete(tool, self._filler.fill(tool, last, dates), earlier)
+            values = {name: slot.value for name, slot in slots.items()}
+            for name in (name for name in values if earlier and isinstance(tool.kinds[name], ValueOf)):
+                # Its field may have come from an earlier attempt, and take another kind of value.
+                if type(tool.kind(name, values)) is not Text:
+                    slots[name] = self._filler.hear(tool, name, last, values, whole=False) or slots[name]
             guessed = [name for name in tool.required if name in slots and slots[name].probability < _CHOICE_IS_SURE]
             lacking = bool(earlier) and bool(set(tool.required) - slots.keys())
             unnamed = not last.analysis.mentions and previous and _recalls(last, previous)

@@ -10,7 +10,7 @@ from faster_whisper import WhisperModel
 from faster_whisper.feature_extractor import FeatureExtractor
 from faster_whisper.tokenizer import Tokenizer
 
-from voice_agent.audio import RATE, Samples
+from voice_agent.audio import RATE, Samples, is_noisy
 from voice_agent.errors import UserError
 from voice_agent.models.adapter import KEPT_TOKENS, Adapter
 from voice_agent.models.cache import loading, ready_model, whisper_source
@@ -88,14 +88,14 @@ class WhisperRecognizer:
 
 
 class AdaptedRecognizer:
-    """A short clip gives Whisper no context, so it needs the whole adapter. Long, free speech is heard worse by it."""
+    """A short or noisy clip needs all that the adapter knows. Long, clear speech is heard better with less of it."""
 
     def __init__(self, name: str, cache: Path, threads: int, adapter: Path) -> None:
         self._whole, self._light = (WhisperRecognizer(name, cache, threads, Adapter(adapter, s)) for s in (1, _LIGHTLY))
 
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> list[Transcript]:
-        whisper = self._whole if careful or len(samples) / RATE <= _SHORT_CLIP else self._light
-        return whisper.recognize(samples, vocabulary, careful=careful)
+        is_easy = not careful and len(samples) / RATE > _SHORT_CLIP and not is_noisy(samples)
+        return (self._light if is_easy else self._whole).recognize(samples, vocabulary, careful=careful)
 
 
 def spectrogram(extractor: FeatureExtractor, samples: Samples, window: float) -> Samples:
