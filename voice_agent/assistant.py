@@ -79,7 +79,9 @@ class Assistant:
     def recognizer_identity(self, toolbox: Toolbox) -> str:
         """Changes whenever the same audio might be heard differently."""
         file = self.adapter(toolbox)
-        folder = ready_model(whisper_source(self.settings.whisper), self.settings.cache, file and Adapter(file))
+        folder = ready_model(
+            whisper_source(self.settings.whisper), self.settings.cache, Adapter(file) if file else None
+        )
         code = zlib.crc32((Path(__file__).parent / "speech" / "recognizer.py").read_bytes())
         return f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns} {code}"
 

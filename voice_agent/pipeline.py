@@ -20,14 +20,14 @@ from voice_agent.speech.voice import Voice
 from voice_agent.understanding import Understander, Understanding
 
 # Seconds of silence that end a turn.
-AFTER_A_SENTENCE = 0.25  # 「静かな給湯器ってないですか」
-AFTER_A_COMMAND = 0.55  # 「幅1650」, which another value or a correction may follow
-AFTER_A_CLAUSE = 0.9  # 「予算が厳しいので、」
-AFTER_AN_APPROVAL = 0.9  # 「はい、もしもし」 is none
+AFTER_A_SENTENCE = 0.34  # 「静かな給湯器ってないですか」
+AFTER_A_COMMAND = 0.65  # 「幅1650」, which another value or a correction may follow
+AFTER_A_CLAUSE = 0.95  # 「予算が厳しいので、」
+AFTER_AN_APPROVAL = 0.75  # 「はい、もしもし」 is none
 AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
 ONE_MOMENT = "少々お待ちください。"
-_LIKELY_TO_GO_ON, _SURELY_FINISHED = 0.3, 0.95
+_LIKELY_TO_GO_ON, _SURELY_FINISHED = 0.3, 0.9
 LONGEST_UTTERANCE = 25.0
 _LONGEST_SPECULATION = 10.0
 _SPECULATION_INTERVAL = 0.4
@@ -120,7 +120,7 @@ class Pipeline:
         endless = ears.length >= LONGEST_UTTERANCE
         if not endless and (not ears.has_speech or ears.silent_frames < PAUSE_FRAMES):
             return None
-        quiet = ears.silent_frames * FRAME_SECONDS
+        quiet = ears.seconds - ears.ends_at
         if self._understanding is None:
             # Starting at the first pause hides recognition behind the wait, but must not put the queue behind.
             has_time = ears.length < _LONGEST_SPECULATION and ears.seconds > self._speculated_at + _SPECULATION_INTERVAL
@@ -197,9 +197,11 @@ class Pipeline:
 def _patience(understanding: Understanding) -> float:
     decision = understanding.decision
     if understanding.trails_off:
-        return AFTER_TRAILING_OFF
+        is_said_in_full = decision.finished > _SURELY_FINISHED and understanding.lacks_a_choice
+        return AFTER_A_CLAUSE if is_said_in_full else AFTER_TRAILING_OFF
     if decision.answer == "approve":
         return AFTER_AN_APPROVAL
-    if understanding.dictates or decision.finished < _LIKELY_TO_GO_ON:
+    is_complete = decision.answer or (decision.intents and not understanding.question)
+    if understanding.dictates or (decision.finished < _LIKELY_TO_GO_ON and not is_complete):
         return AFTER_A_CLAUSE
     return AFTER_A_SENTENCE if decision.finished > _SURELY_FINISHED else AFTER_A_COMMAND

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from voice_agent.agent.arguments import Code, Integer, Kind, Length, Month, Text, Time
+from voice_agent.agent.arguments import Choice, Code, Integer, Kind, Length, Month, Text, Time
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
 from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.attention import WakeWord
@@ -31,6 +31,7 @@ class Understanding:
     decision: Decision = field(default_factory=Decision)
     question: Question | None = None  # what acting on it would ask
     dictates: bool = False  # it ends in a model number or free text, which people say in pieces
+    lacks_a_choice: bool = False  # rather than a value, which takes time to measure
     recognize_seconds: float = 0.0
     route_seconds: float = 0.0
 
@@ -75,7 +76,9 @@ class Understander:
         text = transcript.text[:MAX_CHARACTERS]
         decision = self.wake_word.decide(text, self._conversation)
         dictates = any(type(kind) in (Code, Text) for i in decision.intents[-1:] for kind in self._kinds(i).values())
-        return Understanding(text, decision, self._conversation.would_ask(decision), dictates)
+        question = self._conversation.would_ask(decision)
+        asked = question and self._conversation.toolbox.tools[question.intent.tool].kinds.get(question.argument)
+        return Understanding(text, decision, question, dictates, isinstance(asked, Choice))
 
     def _kinds(self, intent: Intent) -> dict[str, Kind | None]:
         tool = self._conversation.toolbox.tools[intent.tool]

@@ -43,7 +43,7 @@ class Endpointer:
         self._pre_roll: deque[Samples] = deque(maxlen=_PRE_ROLL_FRAMES)
         self._frames: list[Samples] = []
         self._voiced = self._over_reply = 0
-        self._peak, self._ends_at = -100.0, 0.0
+        self._peak, self.ends_at = -100.0, 0.0
         self.silent_frames = 0
         self.seconds = 0.0
 
@@ -66,7 +66,7 @@ class Endpointer:
             level = decibels(frame)
             self._peak = max(self._peak, level)
             if level > self._peak - _AUDIBLE_DB:
-                self._ends_at = self.seconds
+                self.ends_at = self.seconds
             if over_reply:
                 self._over_reply = len(self._frames) * FRAME
         elif self._frames:
@@ -84,7 +84,7 @@ class Endpointer:
 
     def clip(self) -> Clip:
         surplus = max(0, min(self.silent_frames, _LONGEST_GAP_FRAMES) - PAUSE_FRAMES)
-        return Clip(np.concatenate(self._frames[: len(self._frames) - surplus]), self._ends_at, self._over_reply)
+        return Clip(np.concatenate(self._frames[: len(self._frames) - surplus]), self.ends_at, self._over_reply)
 
     def forget(self) -> None:
         while len(self._pre_roll) > self.silent_frames:  # none of this utterance may begin the next

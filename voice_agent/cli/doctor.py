@@ -73,7 +73,7 @@ def _whisper(assistant: Assistant) -> str:
 
 
 def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Path | None = None) -> str:
-    folder = cached_folder(source, settings.cache, adapter and Adapter(adapter))
+    folder = cached_folder(source, settings.cache, Adapter(adapter) if adapter else None)
     if not folder.is_dir():
         return f"{source} is not here yet. `voice-agent demo` fetches it; do that before going offline."
     load()

@@ -28,6 +28,7 @@ _AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm"}
 class BenchClip(NamedTuple):
     source: Path | Samples
     text: str | None = None
+    before: Sequence[str] = ()  # typed first, as in a case
 
     def samples(self) -> Samples:
         return read_audio(self.source, 60) if isinstance(self.source, Path) else self.source
@@ -38,29 +39,32 @@ def gather_clips(paths: Sequence[Path], assistant: Assistant, limit: int | None)
     clips: list[BenchClip] = []
     for path in paths:
         if path.suffix == ".jsonl":
-            clips += [BenchClip(file, text) for file, text in _listed(path).items()]
+            clips += _listed(path).values()
             continue
         files = sorted(f for f in path.rglob("*") if f.suffix.lower() in _AUDIO_SUFFIXES) if path.is_dir() else [path]
         folder = path if path.is_dir() else path.parent
         manifests = [m for m in (folder / "manifest.jsonl", folder.parent / "manifest.jsonl") if m.is_file()]
-        texts = _listed(manifests[0]) if manifests else {}
-        clips += [BenchClip(file, texts.get(file.resolve())) for file in files]
+        known = _listed(manifests[0]) if manifests else {}
+        clips += [known.get(file.resolve(), BenchClip(file)) for file in files]
     if not paths:
         with Workplace.scratch(assistant.settings.clock) as workplace:
             pipeline = assistant.pipeline(
                 Conversation(assistant.toolbox, assistant.router(assistant.toolbox), workplace)
             )
-            turns = pipeline.replay(stream_audio(assistant.toolbox.demo()))
-            clips = [BenchClip(pipeline.last_clip.samples) for _ in turns if pipeline.last_clip]
+            said: list[str] = []
+            for turn in pipeline.replay(stream_audio(assistant.toolbox.demo())):
+                clips += [BenchClip(pipeline.last_clip.samples, before=tuple(said))] if pipeline.last_clip else []
+                said.append(turn.heard)
     if not clips or (limit is not None and limit < 1):
         raise UserError("There are no clips to time.")
     count = min(limit or len(clips), len(clips))
     return [clips[i * len(clips) // count] for i in range(count)]
 
 
-def _listed(path: Path) -> dict[Path, str | None]:
+def _listed(path: Path) -> dict[Path, BenchClip]:
     rows = (row for _, row in read_objects(path) if isinstance(row.get("audio"), str))
-    return {(path.parent / row["audio"]).resolve(): row.get("text") for row in rows}
+    files = {(path.parent / row["audio"]).resolve(): row for row in rows}
+    return {file: BenchClip(file, row.get("text"), row.get("before") or ()) for file, row in files.items()}
 
 
 def benchmark(assistant: Assistant, clips: Sequence[BenchClip], console: Console) -> dict[str, Any]:
@@ -70,7 +74,10 @@ def benchmark(assistant: Assistant, clips: Sequence[BenchClip], console: Console
     ours: list[list[Turn]] = []
     for clip in track(clips, "voice-agent", console=console, transient=True, refresh_per_second=1):
         with Workplace.scratch(settings.clock, on_disk=True) as workplace:
-            ours.append(list(assistant.pipeline(Conversation(toolbox, router, workplace)).replay([clip.samples()])))
+            conversation = Conversation(toolbox, router, workplace)
+            for text in clip.before:
+                conversation.say(text)
+            ours.append(list(assistant.pipeline(conversation).replay([clip.samples()])))
     memory = peak_memory_mb()
     last_turns = [turns[-1].timings_ms for turns in ours if turns]
     if not last_turns:

@@ -123,7 +123,8 @@ def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weigh
 
 def _japanese_tokens(tokenizer: Tokenizer) -> list[int]:
     """Scoring other languages' words is a quarter of each decoding step. Special tokens decode to nothing."""
-    texts = tokenizer.decode_batch([[id] for id in range(tokenizer.token_to_id("<|notimestamps|>") + 1)])
+    last = tokenizer.get_vocab()["<|notimestamps|>"]
+    texts = tokenizer.decode_batch([[id] for id in range(last + 1)])
     wanted = re.compile(" ?(?:[ -~]{0,2}|[0-9A-Z]+|[\ufffd…、-ヿ一-鿿！-～]+)")
     return [id for id, text in enumerate(texts) if wanted.fullmatch(text)]
 
