@@ -8,6 +8,7 @@ are played as the answer to a question instead, and must be read as the number t
 
 import argparse
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,11 +22,11 @@ from voice_agent.audio import silence
 from voice_agent.audio.files import read_audio
 from voice_agent.evaluation.scoring import as_one_turn
 from voice_agent.japanese.numbers import find_numbers
-from voice_agent.japanese.phrase import read
+from voice_agent.japanese.phrase import KANJI_NUMERALS, read
 from voice_agent.settings import Settings
 
 PROPOSAL = Intent("redo_estimate", {"change": "remove", "category": "toilet"})
-QUESTION = Intent("record", {"field": "heater_size"})
+QUESTION = Intent("record", {"field": "width"})
 assistant = Assistant(Settings(pack="survey", router="local"))
 
 
@@ -69,7 +70,7 @@ def main() -> None:
         report(f"{name} that approve", approving, len(rows))
     numbers, misread = [clip for clip in clips if clip["kind"] == "number"], []
     for clip in numbers:
-        said = find_numbers(read("一万" if clip["text"] == "万" else clip["text"]))[0].value
+        said = find_numbers(read(re.sub("^万", "一万", re.sub(f"[^{KANJI_NUMERALS}].*", "", clip["text"]))))[0].value
         turn = turn_for(clip, QUESTION)
         if [call.arguments.get("value") for call in turn.calls] != [said]:
             misread.append(f"{clip['text']} heard as {turn.heard}")

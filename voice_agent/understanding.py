@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 
 from voice_agent.agent.arguments import Choice, Code, Integer, Kind, Length, Month, Text, Time
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
+from voice_agent.agent.examples import IGNORE
 from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.attention import WakeWord
 from voice_agent.audio import RATE, Samples, is_noisy
@@ -17,10 +18,10 @@ from voice_agent.speech.transcript import Recognizer, Transcript
 _CLEARLY_HEARD = 0.8
 _HEARD_WELL_ENOUGH = 0.3  # for a command that stores no number
 _LEAST_IN_QUIET, _LEAST_IN_NOISE = 0.02, 0.3  # for a value; in noise, Whisper leaves out the right reading
-_SURE_OF_A_COMMAND = 0.7
+_SURE_OF_A_COMMAND = 0.75
 _SURE_OF_A_VALUE = 0.65  # its share among the careful pass's readings
 _IMPLAUSIBLE = 0.03  # how much less likely a reading is when the pack would question it
-_NO_COMMAND = 0.3
+_NO_COMMAND, _NO_ANSWER = 0.3, 0.003  # the second, when a question has just been asked
 _UNROUND = 0.15  # most lengths end in 0 or 5, and ミリ is often heard as a last 2
 _LONGEST_MISHEARD_COMMAND = 3.2  # seconds; longer talk that asks for nothing gets no second pass
 
@@ -58,7 +59,7 @@ class Understander:
         best = self._read(transcripts[0]) if transcripts else Understanding()
         if transcripts and self._is_in_doubt(best, transcripts[0], len(samples) / RATE):
             others = [t for t in self._recognize(samples, careful=True) if t.text != transcripts[0].text]
-            best = self._weigh([transcripts[0], *others], _LEAST_IN_NOISE if is_noisy(samples) else _LEAST_IN_QUIET)
+            best = self._weigh([transcripts[0], *others], noisy=is_noisy(samples))
         routing = time.perf_counter() - started - self._recognizing
         return replace(best, recognize_seconds=self._recognizing, route_seconds=routing)
 
@@ -105,22 +106,33 @@ class Understander:
             )
         if decision.intents:
             return probability < _HEARD_WELL_ENOUGH and decision.confidence < _SURE_OF_A_COMMAND
-        return probability < _HEARD_WELL_ENOUGH and seconds < _LONGEST_MISHEARD_COMMAND and not decision.answer
+        badly_heard = probability < (_CLEARLY_HEARD if self._expects_answer else _HEARD_WELL_ENOUGH)
+        return badly_heard and seconds < _LONGEST_MISHEARD_COMMAND and not decision.answer
 
-    def _weigh(self, transcripts: Sequence[Transcript], least: float) -> Understanding:
+    @property
+    def _expects_answer(self) -> bool:
+        return self._conversation.awaits_answer and bool(self._conversation.state.question)
+
+    def _weigh(self, transcripts: Sequence[Transcript], *, noisy: bool) -> Understanding:
         """Readings that lead to the same calls pool their evidence. A number without a clear lead is asked about."""
         evidence: dict[tuple[str, ...], float] = defaultdict(float)
         first_with: dict[tuple[str, ...], Understanding] = {}
         for transcript in transcripts:
             reading = self._read(transcript)
             decision = reading.decision
+            idle = _NO_ANSWER if self._expects_answer and not decision.answer else _NO_COMMAND
             implausible = reading.question and not reading.trails_off
-            prior = _IMPLAUSIBLE if implausible else 1 if decision.intents else _NO_COMMAND
+            prior = _IMPLAUSIBLE if implausible else 1 if decision.intents else idle
             prior *= _UNROUND ** sum(map(self._unround_lengths, decision.intents))
             meaning = tuple(map(self._essentials, decision.intents))
             evidence[meaning] += math.exp(transcript.log_probability) * prior * decision.confidence
             first_with.setdefault(meaning, reading)
-        best = first_with[max(evidence, key=evidence.__getitem__)]
+        likeliest = max(evidence, key=evidence.__getitem__)
+        best, least = first_with[likeliest], _LEAST_IN_NOISE if noisy else _LEAST_IN_QUIET
+        unsure = evidence[likeliest] < _HEARD_WELL_ENOUGH and best.decision.confidence < _SURE_OF_A_COMMAND
+        if best.decision.intents and unsure and not noisy and not any(map(self._numbers, best.decision.intents)):
+            # With no noise to blame, words that neither model knows are about something else.
+            return Understanding(transcripts[0].text, Decision(label=IGNORE))
         enough, intents = max(least, _SURE_OF_A_VALUE * sum(evidence.values())), []
         for intent in best.decision.intents:
             support = sum(weight for meaning, weight in evidence.items() if self._essentials(intent) in meaning)

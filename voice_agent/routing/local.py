@@ -7,6 +7,7 @@ from voice_agent.agent.arguments import Choice, Rows, Text
 from voice_agent.agent.examples import AMEND, APPROVE, HESITATE, IGNORE, LIKEWISE, REJECT
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Question, Request
+from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import PAUSE, Phrase, read
 from voice_agent.routing.analysis import Analyzer
 from voice_agent.routing.commands import Resolver
@@ -100,11 +101,12 @@ class LocalRouter:
         wants_text = isinstance(tool.kind(name, intent.arguments), Text | Rows)
         short = len(whole.analysis.sound) <= _SHORT_ANSWER
         if label == tool.name:
-            named = filler.fill(tool, whole).keys() & whole.analysis.mentions.keys()
+            said = {key for key, found in whole.analysis.mentions.items() if not short or any(m.exact for m in found)}
+            named = filler.fill(tool, whole).keys() & said
             is_answer = not any(key in tool.required for key in named - {name})
         else:
             is_answer = label == AMEND or (label not in self._tools and (short or wants_text))
-            is_answer |= short and whole.guess.probability < 0.9
+            is_answer |= (short and whole.guess.probability < 0.9) or lone_number(whole.analysis.phrase) is not None
         if not is_answer or (wants_text and approval and short):
             return approval
         slot = filler.answer(tool, name, whole, intent.arguments)

@@ -112,7 +112,9 @@ class SlotFiller:
                 return Slot(int(lone))
             if len(analysis.numbers) == 1 and (number := analysis.numbers[0]).value % 1 == 0:
                 rest = analysis.phrase.sound[: number.start] + analysis.phrase.sound[number.end :]
-                if re.fullmatch("、*(です|だ|ね)?、*", rest) or (number.certain and type(kind) is not kinds.Length):
+                if re.fullmatch("、*(ばん|かい|こ)?(です|だ|ね)?、*", rest) or (
+                    number.certain and type(kind) is not kinds.Length
+                ):
                     return Slot(int(number.value))
         return None
 
