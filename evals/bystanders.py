@@ -26,7 +26,7 @@ from voice_agent.japanese.phrase import KANJI_NUMERALS, read
 from voice_agent.settings import Settings
 
 PROPOSAL = Intent("redo_estimate", {"change": "remove", "category": "toilet"})
-QUESTION = Intent("record", {"field": "width"})
+QUESTION = Intent("record", {"field": "heater_size"})
 assistant = Assistant(Settings(pack="survey", router="local"))
 
 

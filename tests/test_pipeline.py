@@ -67,6 +67,10 @@ def test_a_pause_while_reading_the_tape_splits_nothing(hear):
     assert [calls(turn) for turn in hear(speech("幅が", 1.8, "1650"))] == [WIDTH]
 
 
+def test_a_short_yes_after_a_long_silence_is_heard(hear):
+    assert [turn.outcome for turn in hear(speech("トイレを外して", 12, "はい"))] == ["proposed", "done"]
+
+
 def test_hello_on_the_phone_is_no_approval(hear):
     turns = hear(speech("トイレを外して", 3, "はい", 0.5, "もしもし"))
     assert [turn.outcome for turn in turns] == ["proposed", "ignored"]

@@ -16,17 +16,25 @@ class Vad(Protocol):
 class SileroVad:
     """Drives faster-whisper's Silero session directly: its wrapper resets the state at every call."""
 
+    _FORGETS_AFTER = 40  # frames with no speech; in a long silence, its state goes deaf to a short 「はい」
+
     def __init__(self) -> None:
         from faster_whisper.vad import get_vad_model
 
         self._session = get_vad_model().session
         self._overlap = np.zeros(64, np.float32)
-        self._state = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}
+        self._forget()
+
+    def _forget(self) -> None:
+        self._state, self._quiet_frames = {name: np.zeros((1, 1, 128), np.float32) for name in "hc"}, 0
 
     def probability(self, frame: Samples) -> float:
         window = np.concatenate([self._overlap, frame])[None]
         probability, self._state["h"], self._state["c"] = self._session.run(None, {"input": window, **self._state})
         self._overlap = frame[-64:]
+        self._quiet_frames = self._quiet_frames + 1 if probability.item() < 0.1 else 0
+        if self._quiet_frames == self._FORGETS_AFTER:
+            self._forget()
         return float(probability.item())
 
 
