@@ -28,7 +28,7 @@ from voice_agent.audio.files import read_audio
 from voice_agent.settings import Settings
 
 BLOCK = RATE // 50
-EVERY_SECONDS, ROUNDS = 10, 12
+EVERY_SECONDS, ROUNDS = 10, 8
 
 
 def questions() -> list[Samples]:
