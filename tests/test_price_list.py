@@ -47,3 +47,9 @@ def test_new_products_answer_at_once_and_past_estimates_stand(talk, cli, clean):
     cli("catalog", "import", clean)
     assert "12万8000円" in survey.say("さざなみの値段はいくら？").reply
     assert total(survey) == before
+
+
+@pytest.mark.parametrize("last", ["Total,,,198000", "計,,,198000", "END"])
+def test_a_closing_row_is_no_product(tmp_path, last):
+    (tmp_path / "list.csv").write_text(f"品番,品名,分類,定価\nAB-100,見本,トイレ,198000\n{last}", encoding="utf-8")
+    assert [product.model for product in read_price_list(tmp_path / "list.csv").products] == ["AB-100"]

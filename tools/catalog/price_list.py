@@ -33,7 +33,7 @@ _HEADER_WITHIN = 50
 _TAX_PERCENT = 10
 _LONGEST_NAME = 200
 _DITTO = ("〃", "同上", "′′", '"')
-_TOTALS = re.compile("[小合総中]計")
+_TOTALS = re.compile("[小合総中]計|^計$|^(sub|grand)?total:?$", re.IGNORECASE)
 _NO_PRICE = {
     "オープン|open": "オープン価格",
     "廃番|廃盤|終了|中止": "生産終了",
@@ -126,7 +126,7 @@ def _rows(rows: Iterator[list[str]], result: PriceList, nearest: set[str]) -> It
         is_total = any(_TOTALS.search(cell.replace(" ", "")) for cell in filled[:2]) and not (
             row["model"] and row["name"]
         )
-        is_note = len(filled) == 1 and not row["price"] and not re.fullmatch("[ -~]+", row["model"])
+        is_note = len(filled) == 1 and not row["price"] and not re.fullmatch("[ -~]*[0-9][ -~]*", row["model"])
         if is_total or is_note or cells == header:
             result.passed_over["subtotals, notes and headings"] += 1
             continue
