@@ -16,6 +16,7 @@ from voice_agent.audio import FRAME, RATE, Samples, silence
 from voice_agent.audio.endpointer import FRAME_SECONDS, PAUSE_FRAMES, Clip, Endpointer, Framer
 from voice_agent.audio.files import encode
 from voice_agent.audio.vad import Vad
+from voice_agent.memory import release_freed_memory
 from voice_agent.speech.voice import Voice
 from voice_agent.understanding import Understander, Understanding
 
@@ -32,6 +33,7 @@ LONGEST_UTTERANCE = 25.0
 _LONGEST_SPECULATION = 10.0
 _SPECULATION_INTERVAL = 0.4
 _CAUGHT_UP = 0.1
+_RELEASE_INTERVAL = 120
 _SPEECH_AFTER_ECHO = RATE // 4
 
 
@@ -52,6 +54,7 @@ class Pipeline:
         self._live, self._speculated_at = False, -_SPECULATION_INTERVAL
         self._understanding: Understanding | None = None
         self._origin = float("inf")  # the wall-clock time of the stream's first sample
+        self._released_at = 0.0
         self.last_clip: Clip | None = None
 
     @property
@@ -109,6 +112,9 @@ class Pipeline:
                 yield turn
                 self.finish_reply()
                 self._conversation.log_timings(turn)
+            elif self.seconds > self._released_at + _RELEASE_INTERVAL and not self.hears_speech:
+                self._released_at = self.seconds
+                release_freed_memory()
 
     def _since(self, stream_time: float) -> float:
         return time.perf_counter() - self._origin - stream_time
