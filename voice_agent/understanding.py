@@ -59,7 +59,8 @@ class Understander:
         best = self._read(transcripts[0]) if transcripts else Understanding()
         if transcripts and self._is_in_doubt(best, transcripts[0], len(samples) / RATE):
             others = [t for t in self._recognize(samples, careful=True) if t.text != transcripts[0].text]
-            best = self._weigh([transcripts[0], *others], noisy=is_noisy(samples))
+            readings = [(transcripts[0], best), *((other, self._read(other)) for other in others)]
+            best = self._weigh(readings, noisy=is_noisy(samples))
         routing = time.perf_counter() - started - self._recognizing
         return replace(best, recognize_seconds=self._recognizing, route_seconds=routing)
 
@@ -113,12 +114,11 @@ class Understander:
     def _expects_answer(self) -> bool:
         return self._conversation.awaits_answer and bool(self._conversation.state.question)
 
-    def _weigh(self, transcripts: Sequence[Transcript], *, noisy: bool) -> Understanding:
+    def _weigh(self, readings: Sequence[tuple[Transcript, Understanding]], *, noisy: bool) -> Understanding:
         """Readings that lead to the same calls pool their evidence. A number without a clear lead is asked about."""
         evidence: dict[tuple[str, ...], float] = defaultdict(float)
         first_with: dict[tuple[str, ...], Understanding] = {}
-        for transcript in transcripts:
-            reading = self._read(transcript)
+        for transcript, reading in readings:
             decision = reading.decision
             idle = _NO_ANSWER if self._expects_answer and not decision.answer else _NO_COMMAND
             implausible = reading.question and not reading.trails_off
@@ -132,7 +132,8 @@ class Understander:
         unsure = evidence[likeliest] < _HEARD_WELL_ENOUGH and best.decision.confidence < _SURE_OF_A_COMMAND
         if best.decision.intents and unsure and not noisy and not any(map(self._numbers, best.decision.intents)):
             # With no noise to blame, words that neither model knows are about something else.
-            return Understanding(transcripts[0].text, Decision(label=IGNORE))
+            first_heard, _ = readings[0]
+            return Understanding(first_heard.text, Decision(label=IGNORE))
         enough, intents = max(least, _SURE_OF_A_VALUE * sum(evidence.values())), []
         for intent in best.decision.intents:
             support = sum(weight for meaning, weight in evidence.items() if self._essentials(intent) in meaning)
