@@ -35,7 +35,7 @@ class Assistant:
         self.settings = settings
         self._toolboxes: dict[str, Toolbox] = {}
         self._routers: dict[str, Router] = {}
-        self._recognizers: dict[Path | None, Recognizer] = {}
+        self._recognizers: dict[Adapter | None, Recognizer] = {}
         self.cases_file = settings.data / "cases.jsonl"
 
     @property
@@ -63,9 +63,9 @@ class Assistant:
     def encoder(self) -> SentenceEncoder:
         return SentenceEncoder(self.settings.cache, self.settings.threads)
 
-    def adapter(self, toolbox: Toolbox) -> Path | None:
+    def adapter(self, toolbox: Toolbox) -> Adapter | None:
         fits = self.settings.adapter and whisper_source(self.settings.whisper) == ADAPTABLE
-        return toolbox.speech_adapter if fits else None
+        return Adapter(toolbox.speech_adapter) if fits and toolbox.speech_adapter else None
 
     def recognizer(self, toolbox: Toolbox) -> "Recognizer":
         from voice_agent.speech.recognizer import AdaptedRecognizer, WhisperRecognizer
@@ -78,10 +78,7 @@ class Assistant:
 
     def recognizer_identity(self, toolbox: Toolbox) -> str:
         """Changes whenever the same audio might be heard differently."""
-        file = self.adapter(toolbox)
-        folder = ready_model(
-            whisper_source(self.settings.whisper), self.settings.cache, Adapter(file) if file else None
-        )
+        folder = ready_model(whisper_source(self.settings.whisper), self.settings.cache, self.adapter(toolbox))
         code = zlib.crc32((Path(__file__).parent / "speech" / "recognizer.py").read_bytes())
         return f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns} {code}"
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from importlib.metadata import version
-from pathlib import Path
 
 from rich.text import Text
 
@@ -72,8 +71,8 @@ def _whisper(assistant: Assistant) -> str:
     return _model(whisper_source(settings.whisper), settings, load, assistant.adapter(toolbox))
 
 
-def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Path | None = None) -> str:
-    folder = cached_folder(source, settings.cache, Adapter(adapter) if adapter else None)
+def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Adapter | None = None) -> str:
+    folder = cached_folder(source, settings.cache, adapter)
     if not folder.is_dir():
         return f"{source} is not here yet. `voice-agent demo` fetches it; do that before going offline."
     load()

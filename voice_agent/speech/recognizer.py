@@ -90,8 +90,9 @@ class WhisperRecognizer:
 class AdaptedRecognizer:
     """A short or noisy clip needs all that the adapter knows. Long, clear speech is heard better with less of it."""
 
-    def __init__(self, name: str, cache: Path, threads: int, adapter: Path) -> None:
-        self._whole, self._light = (WhisperRecognizer(name, cache, threads, Adapter(adapter, s)) for s in (1, _LIGHTLY))
+    def __init__(self, name: str, cache: Path, threads: int, adapter: Adapter) -> None:
+        self._whole = WhisperRecognizer(name, cache, threads, adapter)
+        self._light = WhisperRecognizer(name, cache, threads, adapter._replace(strength=_LIGHTLY))
 
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> list[Transcript]:
         is_easy = not careful and len(samples) / RATE > _SHORT_CLIP and not is_noisy(samples)
