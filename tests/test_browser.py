@@ -28,7 +28,9 @@ def test_a_spoken_visit_from_the_first_value_to_the_exports(data, tmp_path):
             with page.expect_download() as download:
                 page.get_by_role("link", name=name).click()
             download.value.save_as(downloads.setdefault(name, tmp_path / download.value.suggested_filename))
-        assert ("浴室", "幅", 1650, "mm") in openpyxl.load_workbook(downloads["Excel"])["調査"].values
+        assert ("浴室", "幅", 1650, "mm") in (
+            row[:4] for row in openpyxl.load_workbook(downloads["Excel"])["調査"].values
+        )
         assert json.loads(downloads["JSON"].read_bytes())["rooms"]["bath"]["photos"][0]["jpeg_base64"][:4] == "/9j/"
         with page.expect_popup() as estimate:
             page.get_by_role("link", name="見積書").click()
@@ -52,6 +54,28 @@ def test_touch_reload_and_a_server_restart(data, tmp_path):
         expect(page.locator("#rooms .primary")).to_contain_text("洗面所")
         page.get_by_role("button", name="取り消し").click()
         expect(page.locator("#checklist .text")).to_contain_text("<img src=x")
+
+
+def test_any_room_and_any_measure_by_touch(data, tmp_path):
+    with Server(data) as server, chromium(tmp_path, speech(1)) as page:
+        page.goto(server.url)
+        page.get_by_role("button", name="＋ 部屋").click()
+        page.get_by_label("ほかの部屋へ").fill("2階のトイレ")
+        page.get_by_role("button", name="移動する").click()
+        expect(page.locator("#rooms .primary")).to_have_text("2階のトイレ残り8")
+        page.get_by_role("button", name="コンセント").click()
+        page.get_by_role("button", name="コンセントなし").click()
+        expect(page.locator("#rooms .primary")).to_contain_text("残り7")
+        page.get_by_role("button", name="ほかの寸法").click()
+        page.get_by_label("何の、どの寸法").fill("手すりの高さ")
+        page.get_by_label("ミリ").fill("７００")
+        page.get_by_role("button", name="記録する").click()
+        page.get_by_label("文字で入力").fill("手すりの高さは720に訂正")
+        page.get_by_role("button", name="送る").click()
+        page.get_by_role("button", name="手すりの高さ 720").click()
+        expect(page.locator("#dialog")).to_contain_text("「手すりの高さは720に訂正」")
+        page.get_by_role("button", name="記録を消す").click()
+        expect(page.locator("#checklist")).not_to_contain_text("手すり")
 
 
 def test_a_kiosk_conversation_ends_in_a_booking_and_a_clean_screen(data, tmp_path):

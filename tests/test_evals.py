@@ -30,7 +30,8 @@ def test_no_eval_sentence_is_a_training_example(assistant):
     packs = ("survey", "showroom", "calendar", "forms", "files")
     taught = {sound_of(example.plain) for pack in packs for example in training_examples(assistant.load(pack))}
     files = [*ROOT.glob("evals/*.jsonl"), *ROOT.glob("audio_samples/*.jsonl")]
-    texts = [case["text"] for file in files for case in json_lines(file.read_text(encoding="utf-8"))]
+    files += ROOT.glob("evals/visits/*/*.jsonl")
+    texts = [case.get("text") or case["say"] for file in files for case in json_lines(file.read_text(encoding="utf-8"))]
     assert len(texts) > 2000
     assert [text for text in texts if sound_of(text) in taught and len(sound_of(text)) > STOCK_PHRASE] == []
 
@@ -94,3 +95,44 @@ def test_side_talk_expires_first_and_purge_really_erases(talk, cli, data, monkey
     cli("logs", "purge")
     stored = b"".join(file.read_bytes() for file in data.glob(f"{FILE_NAME}*"))
     assert "寒い".encode() not in stored and "給湯器って".encode() not in stored
+
+
+VISIT = (
+    {"say": "幅1650、奥行き1700", "facts": [{"room": "bath", "field": "width", "value": 1650}]},
+    {"say": "浴槽の深さ550", "facts": [{"room": "bath", "about": "浴槽", "value": 550}]},
+    {"say": "天井220", "facts": [{"room": "bath", "field": "ceiling_height", "value": 2200}]},
+    {"say": "奥さん、お水を出しますね", "side": True},
+    {"say": "浴槽の深さいくつだっけ", "answer": ["550"]},
+)
+
+
+@pytest.mark.parametrize("how", [[], ["--speak"]])
+def test_a_visit_is_scored_on_what_it_leaves_stored(cli, cases, tmp_path, how):
+    (tmp_path / "gates.toml").write_text("visits.max_wrong_values = 0.1")
+    script = VISIT[:1] if how else VISIT
+    cli("eval", cases(*script), *how, "--thresholds", "gates.toml", "--report", "r.json", "--html", "r.html", status=1)
+    (scored,) = json.loads((tmp_path / "r.json").read_bytes())["visits"].values()
+    counts = [scored[name]["count"] for name in ("facts_kept", "wrong_values", "questions_asked", "answers_right")]
+    assert counts == ([1, 1, 0, 0] if how else [2, 1, 1, 1])
+    assert "奥行き 1700" in (tmp_path / "r.html").read_text(encoding="utf-8")
+
+
+def test_a_blind_miss_is_counted_and_never_shown(cli, cases, tmp_path):
+    (tmp_path / cases(*VISIT)).rename(tmp_path / "visit-blind.jsonl")
+    (tmp_path / cases(NEXT | {"text": "写真を撮って"})).rename(tmp_path / "blind.jsonl")
+    shown = cli(
+        "eval", "visit-blind.jsonl", "blind.jsonl", "--report", "r.json", "--html", "r.html", "--junit", "r.xml"
+    )
+    everything = shown.stdout + "".join(file.read_text(encoding="utf-8") for file in tmp_path.glob("r.*"))
+    assert "(2/3)" in shown.stdout and "(0/1)" in shown.stdout
+    assert "天井" not in everything and "写真" not in everything
+
+
+def test_a_case_can_check_the_reply(cli, cases, tmp_path):
+    rows = [
+        {"id": str(i), "text": "幅1650"} | check for i, check in enumerate([{"reply": ["1650"]}, {"reply_not": ["幅"]}])
+    ]
+    cli("eval", cases(*rows), "--results", "results.jsonl")
+    blames = [line["blame"] for line in json_lines((tmp_path / "results.jsonl").read_text(encoding="utf-8"))]
+    assert blames == [None, "reply"]
+    assert "regular expression" in cli("eval", cases(rows[0] | {"reply": ["("]}), status=2).stderr

@@ -3,10 +3,12 @@
 import re
 import sys
 import time
+from typing import Annotated
 
 import pytest
 from conftest import ROOT, calls, json_lines
 
+from voice_agent import api
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Intent
 from voice_agent.api import READ_ONLY, UNDOABLE, Context, Pack
@@ -26,6 +28,15 @@ def test_the_pack_in_the_manual_works_as_written(cli, tmp_path):
     turns = json_lines(cli("say", "--json", "--pack", "lights", *said, env={"PYTHONPATH": str(tmp_path)}).stdout)
     assert [turn["outcome"] for turn in turns] == ["done", "done", "ignored"]
     assert all(turn["reply"] in manual for turn in turns)
+
+
+def test_the_manuals_tool_that_takes_any_name(talk, assistant):
+    manual = (ROOT / "docs/packs.md").read_text(encoding="utf-8")
+    names = {"Annotated": Annotated, **vars(api)}
+    exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
+    toolbox = Toolbox([names["pack"]])
+    turn = talk(toolbox=toolbox, router=assistant.fit_router(toolbox)).say("本棚の幅は90センチ")
+    assert calls(turn) == [("measure", {"name": "本棚の幅", "value": 900}, "done")]
 
 
 def test_an_unsupported_type_is_refused_by_name():

@@ -65,6 +65,22 @@ def test_numbers_are_read_by_sound(text, value):
     assert lengths(text) == [value]
 
 
+@pytest.mark.parametrize(("text", "value"), [("3尺5寸", 1061), ("一間", 1818), ("1間半", 2727), ("はんげん", 909)])
+def test_old_units_are_converted_and_doubted(text, value):
+    phrase = read(text)
+    assert [(length.value, length.doubtful) for length in find_lengths(phrase, find_numbers(phrase))] == [(value, True)]
+
+
+@given(st.sampled_from(["天井高", "窓高", "段差", "中"]), st.integers(1, 3), st.integers(1, 9))
+def test_a_digit_is_never_part_of_the_word_before_it(name, metres, tenths):
+    assert lengths(f"{name}{metres}.{tenths}メートル") == [1000 * metres + 100 * tenths]
+
+
+@given(st.from_regex(r"[A-Z]{2,3}-?[1-9][0-9]{2}[A-Z]{0,2}(#[A-Z]{2}[0-9]|/[A-Z][0-9]|\([A-Z]\))?", fullmatch=True))
+def test_a_written_model_number_keeps_its_marks(code):
+    assert find_code(read(f"型番は{code}、2台です")) == code
+
+
 @given(st.integers(1, 99_999_999))
 def test_a_spoken_sum_reads_back(amount):
     phrase = read(yen(amount))

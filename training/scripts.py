@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from voice_agent.agent.arguments import Code, Integer
+from voice_agent.agent.arguments import Code, Integer, Text
 from voice_agent.agent.examples import AMEND, APPROVE, REJECT, SEQUENCE, Example
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.phrase import read, to_kana
@@ -28,7 +28,7 @@ def lines(toolbox: Toolbox, rng: random.Random) -> Iterator[Line]:
     """Endless. Numbers get the largest share, since no language model can guess them."""
     analyze = Analyzer(toolbox)
     pools: dict[str, list[Example]] = {}
-    for example in training_examples(toolbox):
+    for example in (each.pieces[0] if len(each.pieces) == 1 else each for each in training_examples(toolbox)):
         # All-hiragana lines would teach Whisper to drop kanji, and the synthesizer misreads them.
         if len(example.plain) <= _LONGEST and (re.search("[ァ-ヶ一-鿿0-9]", example.plain) or len(example.plain) < 8):
             pools.setdefault(_pool(example, toolbox), []).append(example)
@@ -59,11 +59,12 @@ def _pool(example: Example, toolbox: Toolbox) -> str:
     kinds = [tool.kind(name, example.arguments) for name in tool.required] if tool else []
     if any(isinstance(kind, Code) for kind in kinds):
         return "code"
-    if example.label == AMEND or any(isinstance(kind, Integer) for kind in kinds):
+    is_open_value = "value" in example.spans and not any(isinstance(kind, Text) for kind in kinds)
+    if example.label == AMEND or is_open_value or any(isinstance(kind, Integer) for kind in kinds):
         return "number"
     if example.label in (APPROVE, REJECT):
         return "answer"
-    return "command" if tool else SEQUENCE if example.label == SEQUENCE else "other"
+    return "command" if tool else SEQUENCE if len(example.pieces) > 1 else "other"
 
 
 def _length(rng: random.Random) -> int:

@@ -7,11 +7,14 @@ from voice_agent.agent.arguments import (
     Days,
     Integer,
     Kind,
+    Label,
     Length,
     Minutes,
     Month,
     Named,
     Option,
+    Place,
+    Real,
     Rows,
     Structured,
     Text,
@@ -21,7 +24,8 @@ from voice_agent.agent.arguments import (
     Yen,
 )
 from voice_agent.agent.examples import Example
-from voice_agent.agent.pack import Export, Pack, Web
+from voice_agent.agent.pack import Export, Pack, Stored, Web
+from voice_agent.agent.statement import Filer, Filing, Naming, Statement
 from voice_agent.agent.tool import (
     PROPOSED,
     READ_ONLY,
@@ -37,18 +41,20 @@ from voice_agent.agent.tool import (
 from voice_agent.errors import UserError
 from voice_agent.japanese.codes import find_code, plain_code
 from voice_agent.japanese.dates import WEEKDAYS, find_moments, spoken_date, spoken_minutes, spoken_time
+from voice_agent.japanese.lexicon import Lexicon
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import find_numbers
 from voice_agent.japanese.phrase import read, sound_of
-from voice_agent.japanese.quantities import find_yen
+from voice_agent.japanese.quantities import COUNT, MILLIMETRES, YEN, Quantity, find_yen
 from voice_agent.japanese.speakable import yen
 from voice_agent.store.records import Records
 from voice_agent.text import decode, read_bytes, read_text
 
 __all__ = [
-    "PROPOSED", "READ_ONLY", "UNDOABLE", "WEEKDAYS", "Ask", "Choice", "Code", "Context", "Date", "Days", "Effects",
-    "Example", "Export", "Impossible", "Integer", "Kind", "Length", "Minutes", "Month", "Named", "Names", "Option",
-    "Pack", "Records", "Reply", "RowRules", "Rows", "Screen", "Structured", "Text", "Time", "UserError", "Utterance",
-    "ValueOf", "Web", "Yen", "decode", "find_code", "find_moments", "find_numbers", "find_yen", "plain_code", "read",
-    "read_bytes", "read_text", "sound_of", "spoken_date", "spoken_minutes", "spoken_time", "yen",
+    "COUNT", "MILLIMETRES", "PROPOSED", "READ_ONLY", "UNDOABLE", "WEEKDAYS", "YEN", "Ask", "Choice", "Code", "Context",
+    "Date", "Days", "Effects", "Example", "Export", "Filer", "Filing", "Impossible", "Integer", "Kind", "Label",
+    "Length", "Lexicon", "Minutes", "Month", "Named", "Names", "Naming", "Option", "Pack", "Place", "Quantity", "Real",
+    "Records", "Reply", "RowRules", "Rows", "Screen", "Statement", "Stored", "Structured", "Text", "Time", "UserError",
+    "Utterance", "ValueOf", "Web", "Yen", "decode", "find_code", "find_moments", "find_numbers", "find_yen",
+    "plain_code", "read", "read_bytes", "read_text", "sound_of", "spoken_date", "spoken_minutes", "spoken_time", "yen",
 ]  # fmt: skip

@@ -7,9 +7,10 @@ from voice_agent.api import Context, Export, Pack, Web
 
 from .. import SPEECH_ADAPTER, undoing
 from ..catalog import PAGE_PARTS, Catalog
-from . import estimate, exports, measuring, quoting, reading, view, visiting
+from . import estimate, exports, extras, measuring, moving, quoting, reading, view, visiting
 from .sheet import Sheet, load_sheet
 from .visit import Visit
+from .vocabulary import vocabulary
 
 _HERE = Path(__file__).parent
 
@@ -32,9 +33,14 @@ def pack(data: Path) -> Pack:
             "json": Export("survey.json", partial(exports.office_json, sheet)),
             "list": Export("", exports.visit_list),
         },
+        stored=partial(exports.stored, sheet),
+        terms={
+            kind: [word for word, part in vocabulary().words() if part.role == role]
+            for kind, role in (("things", "thing"), ("measures", "measure"))
+        },
         importer=partial(_import_price_list, sheet),
     )
-    for tools in (measuring, quoting, reading, visiting):
+    for tools in (moving, measuring, quoting, extras, reading, visiting):
         tools.declare(survey, sheet)
     undoing.declare(survey)
     return survey

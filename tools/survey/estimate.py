@@ -1,9 +1,12 @@
 """The estimate: whole yen throughout, with tax rounded down once."""
 
 import datetime
+from decimal import Decimal
 from typing import Any
 
 from pydantic import BaseModel
+
+from voice_agent.api import yen
 
 from ..catalog import CATEGORIES, Product
 from ..catalog.product import MIDDLE_GRADE, OTHER
@@ -11,6 +14,7 @@ from .sheet import Rates
 from .visit import Visit
 
 STARTING_CATEGORIES = ("unit_bath", "vanity", "toilet")
+DISCOUNT = "値引き"
 _WHOLE = 10_000  # a rate is in hundredths of a percent
 
 
@@ -52,8 +56,24 @@ class Line(BaseModel, frozen=True):
         return self.goods + self.labour + self.disposal
 
 
+class Extra(BaseModel, frozen=True):
+    """A free line. A discount's price is negative."""
+
+    price: int
+    quantity: float = 1
+
+    @property
+    def amount(self) -> int:
+        return int(self.price * Decimal(str(self.quantity)))
+
+    @property
+    def spoken(self) -> str:
+        return f"{yen(self.price)}かける{self.quantity:g}で、" * (self.quantity != 1) + yen(abs(self.amount))
+
+
 class Estimate(BaseModel, frozen=True):
     lines: dict[str, Line]
+    extras: dict[str, Extra] = {}  # by name
     overhead_percent: int
     tax_percent: int
     date: datetime.date
@@ -68,9 +88,14 @@ class Estimate(BaseModel, frozen=True):
         ordered = sorted(kept, key=lambda key: order.index(key) if key in order else len(order))
         return self.model_copy(update={"lines": {key: kept[key] for key in ordered}})
 
+    def with_extra(self, name: str, extra: Extra | None) -> "Estimate":
+        """None takes it out. The discount stays last."""
+        extras = sorted((self.extras | {name: extra}).items(), key=lambda item: item[0] == DISCOUNT)
+        return self.model_copy(update={"extras": {name: extra for name, extra in extras if extra}})
+
     @property
     def subtotal(self) -> int:
-        return sum(line.amount for line in self.lines.values())
+        return sum(line.amount for line in self.lines.values()) + sum(extra.amount for extra in self.extras.values())
 
     @property
     def overhead(self) -> int:
@@ -94,6 +119,11 @@ class Estimate(BaseModel, frozen=True):
             | line.product.model_dump(include={"name", "model", "list_price"})
             | line.model_dump(include={"goods", "labour", "disposal"})
             for key, line in self.lines.items()
+        ]
+        lines += [
+            {"key": f"+{name}", "label": DISCOUNT if name == DISCOUNT else "工事", "name": name, "amount": extra.amount}
+            | extra.model_dump()
+            for name, extra in self.extras.items()
         ]
         sums = ("subtotal", "overhead", "overhead_percent", "tax", "tax_percent", "total", "is_sample")
         return {"lines": lines, "date": self.date.isoformat(), **{name: getattr(self, name) for name in sums}}

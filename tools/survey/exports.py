@@ -5,11 +5,13 @@ import datetime
 import io
 import json
 import re
+from collections.abc import Iterator
 from typing import Any
 
-from voice_agent.api import Context, UserError
+from voice_agent.api import Context, Stored, UserError
 
-from . import estimate
+from . import checklist, estimate
+from .entry import Entry
 from .revise import Reviser
 from .sheet import Sheet
 from .visit import Visit
@@ -32,6 +34,15 @@ def visit_list(context: Context, _: str) -> bytes:
     return json.dumps([{"id": id, **about} for id, about in Visit.listed(context).items()], ensure_ascii=False).encode()
 
 
+def stored(sheet: Sheet, context: Context) -> list[Stored]:
+    visit, items = Visit(context, sheet), []
+    for key, room in visit.rooms.all.items():
+        items += [Stored(key, e.label, e.value, e.key * bool(e.field), is_words=e.is_note) for e in visit.entries(key)]
+        items += [Stored(key, label, why, is_words=True) for label, why in checklist.settled(visit, room).items()]
+    lines = estimate.load(visit).for_the_homeowner()["lines"]
+    return items + [Stored("", line["name"], line["amount"], is_priced=True) for line in lines]
+
+
 def estimate_page(sheet: Sheet, context: Context, id: str) -> bytes:
     from jinja2 import Environment, PackageLoader
 
@@ -39,7 +50,10 @@ def estimate_page(sheet: Sheet, context: Context, id: str) -> bytes:
     revise = Reviser(visit)
     plan = revise.before
     pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    pages.filters |= {"yen": "¥{:,}".format, "day": lambda day: f"{day.year}年{day.month}月{day.day}日"}
+    pages.filters |= {
+        "yen": lambda amount: f"{'−' * (amount < 0)}¥{abs(amount):,}",
+        "day": lambda day: f"{day.year}年{day.month}月{day.day}日",
+    }
     page = pages.get_template("estimate.html").render(
         visit=visit.about | {"id": visit.id},
         plan=plan.for_the_homeowner(),
@@ -53,17 +67,51 @@ def estimate_page(sheet: Sheet, context: Context, id: str) -> bytes:
 
 
 def _for_the_office(visit: Visit) -> dict[str, Any]:
-    sheet, revise = visit.sheet, Reviser(visit)
+    revise = Reviser(visit)
     plan, misfits = revise.before.for_the_homeowner(), revise.misfits(revise.before)
-    for shown, line in zip(plan["lines"], revise.before.lines.values(), strict=True):
+    for shown, line in zip(plan["lines"], revise.before.lines.values(), strict=False):
         shown |= {"cost": line.cost, "margin": line.goods - line.cost, "misfit": misfits.get(line.key)}
-    rooms: dict[str, Any] = {
-        key: {"name": room.names[0], "values": {}, "missing": visit.missing(key), "photos": visit.photos(key)}
-        for key, room in sheet.rooms.items()
-    }
-    for (room, field), value in visit.every_value().items():
-        rooms.setdefault(room, {"name": room, "values": {}, "missing": [], "photos": []})["values"][field] = value
-    return {"format": FORMAT_VERSION, "visit": {"id": visit.id, **visit.about}, "rooms": rooms, "estimate": plan}
+    rooms: dict[str, Any] = {}
+    entries: list[dict[str, Any]] = []
+    touched = checklist.touched(visit)
+    for key, room in visit.rooms.all.items():
+        stored = visit.entries(key)
+        rooms[key] = {
+            "name": room.name,
+            "values": {},
+            "sources": [{"field": e.key, **_source(e)} for e in stored if e.field],
+            "missing": [item.key for item in checklist.missing(visit, room) if room in touched],
+            "photos": visit.photos(key),
+        }
+        entries += [{"room": room.name, "label": e.label, "unit": e.unit, **_source(e)} for e in stored if not e.field]
+        entries += [
+            {"room": room.name, "label": label or "部屋", "value": reason}
+            for label, reason in checklist.settled(visit, room).items()
+        ]
+    for (key, field), value in visit.every_value().items():
+        gone = {"name": key, "values": {}, "sources": [], "missing": [], "photos": []}  # from the office's sheet
+        rooms.setdefault(key, gone)["values"][field] = value
+    about = {"id": visit.id, **visit.about}
+    return {"format": FORMAT_VERSION, "visit": about, "rooms": rooms, "entries": entries, "estimate": plan}
+
+
+def _source(entry: Entry) -> dict[str, Any]:
+    return {name: getattr(entry, name) for name in ("value", "thing", "heard", "at")}
+
+
+def _measured(visit: Visit, rooms: dict[str, Any]) -> Iterator[list[Any]]:
+    """The workbook's rows: each room's entries, what is settled, and what is missing."""
+    for key, room in rooms.items():
+        for entry in visit.entries(key):
+            value = entry.spoken if entry.field and entry.field.choices else entry.value
+            title = f"{entry.label}({entry.thing})" if entry.is_note and entry.thing else entry.title
+            yield [room["name"], title, value, entry.unit, entry.heard, entry.at[:16].replace("T", " ")]
+        for field in (field for field in room["values"] if field not in visit.sheet.fields):
+            stored = room["values"][field]
+            yield from ([room["name"], field, item] for item in (stored if isinstance(stored, list) else [stored]))
+        reasons = checklist.settled(visit, visit.rooms.all[key]) if key in visit.rooms.all else {}
+        yield from ([room["name"], label or "部屋", why] for label, why in reasons.items() if why != checklist.ABSENT)
+        yield from ([room["name"], visit.sheet.field_choice.name(item), None, "未計測"] for item in room["missing"])
 
 
 def _photo(visit: Visit, name: str) -> bytes | None:
@@ -87,16 +135,8 @@ def office_workbook(sheet: Sheet, context: Context, id: str) -> bytes:
     content = _for_the_office(visit)
     about, plan = content["visit"], content["estimate"]
     del book["Sheet"]
-    measured: list[list[Any]] = []
-    for room in content["rooms"].values():
-        for key in dict.fromkeys([*(key for key in sheet.fields if key in room["values"]), *room["values"]]):
-            field, value = sheet.fields.get(key), room["values"][key]
-            unit = "" if not field or field.choices else "mm" if field.kind == "length" else field.unit
-            shown = field.spoken(value) if field and field.choices else value
-            items = shown if isinstance(shown, list) else [shown]
-            measured += [[room["name"], field.names[0] if field else key, item, unit] for item in items]
-        measured += [[room["name"], sheet.fields[key].names[0], None, "未計測"] for key in room["missing"]]
-    _add_sheet(book, "調査", {"部屋": 12, "項目": 16, "値": 44, "単位": 10}, measured)
+    widths = {"部屋": 14, "項目": 26, "値": 40, "単位": 8, "聞き取った言葉": 44, "日時": 18}
+    _add_sheet(book, "調査", widths, list(_measured(visit, content["rooms"])), "General")
     columns = {
         "label": "区分",
         "name": "品名",
@@ -107,7 +147,7 @@ def office_workbook(sheet: Sheet, context: Context, id: str) -> bytes:
     }
     columns |= {"disposal": "撤去処分費", "amount": "金額", "cost": "仕入", "margin": "商品粗利", "misfit": "注意"}
     sums = {"小計": "subtotal", "諸経費": "overhead", "消費税": "tax", "合計": "total"}
-    priced = [[line[column] for column in columns] for line in plan["lines"]]
+    priced = [[line.get(column) for column in columns] for line in plan["lines"]]
     priced += [[name, *[None] * 6, plan[key]] for name, key in sums.items()]
     priced += [["架空のサンプルカタログによる金額です。"]] * plan["is_sample"]
     _add_sheet(book, "見積（社内用）", dict.fromkeys(columns.values(), 14) | {"品名": 28}, priced, "#,##0")

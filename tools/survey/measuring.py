@@ -1,106 +1,157 @@
-"""The tools that move through the house and fill in the sheet."""
+"""The tools that fill in the record, and take things out of it."""
 
-import os
-import uuid
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
-from voice_agent.api import UNDOABLE, Ask, Context, Impossible, Pack, Reply, ValueOf
+from voice_agent.api import (
+    MILLIMETRES,
+    READ_ONLY,
+    UNDOABLE,
+    Ask,
+    Context,
+    Impossible,
+    Label,
+    Pack,
+    Reply,
+    Structured,
+    Utterance,
+    ValueOf,
+)
 
-from . import camera
+from . import checklist, finding
+from .entry import Entry
+from .rooms import Room
 from .sheet import Sheet
 from .visit import Visit
+from .vocabulary import parse
+
+THING = Label(ask="何のことですか？")
+_LARGEST = 1_000_000  # a kilometre
 
 
 def declare(pack: Pack, sheet: Sheet) -> None:
     rooms, fields = sheet.room_choice, sheet.field_choice
 
-    @pack.tool("調査する部屋を移る", effects=UNDOABLE)
-    def navigate(
-        context: Context, action: Literal["next", "back", "skip", "goto"], room: Annotated[str | None, rooms] = None
-    ) -> Reply:
-        visit = Visit(context, sheet)
-        here = visit.room
-        if action == "goto" and room is None:
-            raise Ask(rooms.ask, "room")
-        there = room if room and action == "goto" else _neighbour(visit, forward=action != "back")
-        if here in sheet.route:
-            visit.put("came_from", here)
-        visit.put("room", there)
-        lead = f"{rooms.name(here)}を飛ばして、" if action == "skip" else ""
-        return Reply(f"{lead}{rooms.name(there)}です。", change=f"{rooms.name(there)}への移動")
-
-    @pack.tool("寸法や型番、メモを記録する", effects=UNDOABLE)
+    @pack.tool("寸法や型番、気づいたこと、メモを記録する", effects=UNDOABLE)
     def record(
         context: Context,
         field: Annotated[str, fields],
-        value: Annotated[int | str, ValueOf("field")],
+        value: Annotated[int | float | str, ValueOf("field")],
         room: Annotated[str | None, rooms] = None,
+        thing: Annotated[str, THING] = "",
+        unit: Annotated[str, Structured()] = "",
     ) -> Reply:
-        visit, entry = Visit(context, sheet), sheet.fields[field]
-        room = entry.room or room or visit.room
-        label = ("" if room == visit.room else f"{rooms.name(room)}の") + entry.names[0]
-        if isinstance(value, int) and not sheet.is_plausible(room, field, value):
-            _question_value(visit, room, field, value, label)
-        if entry.kind == "month" and str(value) > f"{context.now:%Y-%m}":
-            raise Ask(f"{label}は、何年何月ですか？", "value")
-        stored: Any = list(dict.fromkeys([*visit.values(room).get(field, []), value])) if entry.appends else value
-        visit.set(room, field, stored)
-        said = f"{label}、{entry.spoken(value)}"
-        return Reply(
-            f"{said}。", change=said, focus={"category": None, "product": None} if entry.kind == "code" else {}
-        )
-
-    @pack.tool("記録を消す", effects=UNDOABLE, reach="touch")
-    def erase(context: Context, field: Annotated[str, fields], room: Annotated[str, rooms], item: str = "") -> Reply:
         visit = Visit(context, sheet)
-        rest = [other for other in visit.values(room).get(field, []) if other != item] if item else None
-        visit.set(room, field, rest or None)
-        return Reply(f"{fields.name(field)}を消しました。", change=f"{fields.name(field)}の削除")
+        place = finding.home(visit, field, visit.find_room(room) if room else None, visit.room, thing)
+        entry = _entry(visit, place, field, value, thing, unit)
+        label = _where(visit, place) + entry.title
+        _question(visit, place, entry, label, has_unit=bool(unit))
+        old = next((other for other in visit.entries(place.key) if other.place == entry.place), entry)
+        visit.write(place, entry)
+        said = f"{label}、{entry.spoken}"
+        text = said if old.spoken == entry.spoken else f"{label}、{old.spoken}を{entry.spoken}に変更"
+        is_code = entry.field and entry.field.kind == "code"
+        return Reply(f"{text}。", change=said, focus={"category": None, "product": None} if is_code else {})
 
-    @pack.tool("写真を撮る", effects=UNDOABLE)
-    def take_photo(context: Context) -> Reply:
-        device = context.settings.get("camera")
-        if not (device or context.camera):
-            raise Impossible("カメラがないため、写真は撮れません。")
-        visit, name = Visit(context, sheet), f"{uuid.uuid4().hex}.jpg"
-        if not context.rehearsal:
-            jpeg = (
-                context.camera()
-                if context.camera
-                else camera.capture(str(device), context.settings.get("camera_driver"))
-            )
-            if jpeg is None:
-                raise Impossible("カメラが使えないため、写真は撮れません。")
-            visit.photo_folder.mkdir(parents=True, exist_ok=True)
-            with (visit.photo_folder / name).open("wb") as file:
-                file.write(jpeg)
-                file.flush()
-                os.fsync(file.fileno())
-        visit.add_photo(visit.room, name)
-        return Reply(f"{rooms.name(visit.room)}の写真、{len(visit.photos(visit.room))}枚目。", change="写真")
+    @pack.tool("窓やコンセントなどが無いことを記録する", effects=UNDOABLE)
+    def record_absence(
+        context: Context,
+        thing: Annotated[str, THING],
+        room: Annotated[str | None, rooms] = None,
+        words: Annotated[str, Utterance()] = "",
+    ) -> Reply:
+        visit, name = Visit(context, sheet), parse(thing)
+        place = finding.home(visit, thing, visit.find_room(room) if room else None, visit.room)
+        measured = [entry for entry in finding.matching(visit, place, thing) if not entry.is_note]
+        visit.write(place, _entry(visit, place, "note", words or f"{thing}なし", thing))
+        checklist.settle(visit, place, name, checklist.ABSENT)
+        said = f"{_where(visit, place)}{thing}、なし"
+        return Reply(f"{said}。" + f"{spoken_entries(measured)}の記録は、残っています。" * bool(measured), change=said)
+
+    @pack.tool("部屋や項目を、今回の対象外にする", effects=UNDOABLE)
+    def leave_out(
+        context: Context, room: Annotated[str | None, rooms] = None, thing: Annotated[str, THING] = ""
+    ) -> Reply:
+        visit = Visit(context, sheet)
+        place = visit.find_room(room)
+        checklist.settle(visit, place, parse(thing), checklist.LEFT_OUT)
+        said = f"{_where(visit, place) + thing if thing else place.name}、対象外"
+        return Reply(f"{said}。", change=said)
+
+    @pack.tool("これから測るものを言っておく", effects=READ_ONLY)
+    def turn_to(thing: Annotated[str, THING]) -> str:
+        return f"{thing}、どうぞ。"
+
+    @pack.tool("記録を、名前で指定して消す", effects=UNDOABLE)
+    def erase(
+        context: Context,
+        field: Annotated[str, fields],
+        room: Annotated[str | None, rooms] = None,
+        thing: Annotated[str, THING] = "",
+        item: Annotated[str, Structured()] = "",
+    ) -> Reply:
+        visit = Visit(context, sheet)
+        place, found = finding.search(visit, field, room, thing)
+        found = [entry for entry in found if item in ("", entry.value)]
+        if not found:
+            raise Impossible(f"{place.name}の{f'{thing}の' * bool(thing)}{fields.name(field)}は、記録がありません。")
+        is_one_thing = len({entry.name.subject_key for entry in found}) == 1 and found[0].name.telling
+        if len(found) > 1 and not is_one_thing:
+            raise Ask(f"{spoken_entries(found)}が、あります。どれを消しますか？", "field")
+        for entry in found:
+            visit.remove(place, entry)
+            if entry.is_note and checklist.settled(visit, place).get(entry.thing) == checklist.ABSENT:
+                checklist.settle(visit, place, parse(entry.thing), None)
+        said = _where(visit, place) + spoken_entries(found)
+        return Reply(f"{said}を、消しました。", change=f"{said}の削除")
+
+    @pack.tool("対象外を取りやめる", effects=UNDOABLE, reach="touch")
+    def take_in(context: Context, room: Annotated[str, rooms], thing: Annotated[str, THING] = "") -> Reply:
+        visit = Visit(context, sheet)
+        place = visit.find_room(room)
+        checklist.settle(visit, place, parse(thing), None)
+        return Reply(f"{thing or place.name}を、対象に戻しました。", change=f"{thing or place.name}を対象に戻したの")
 
 
-def _neighbour(visit: Visit, *, forward: bool) -> str:
-    here, route = visit.room, visit.sheet.route
-    name = visit.sheet.room_choice.name(here)
-    if forward:
-        if here not in route[:-1]:
-            raise Impossible(f"{name}が、最後です。")
-        return route[route.index(here) + 1]
-    if here == route[0]:
-        raise Impossible(f"{name}が、最初の部屋です。")
-    return route[route.index(here) - 1] if here in route else str(visit.get("came_from", route[-1]))
+def spoken_entries(entries: list[Entry]) -> str:
+    return "。".join(f"{entry.title}、{entry.spoken}" for entry in entries)
 
 
-def _question_value(visit: Visit, room: str, field: str, value: int, label: str) -> None:
-    """Returns only for an unusual value that the person has vouched for."""
-    sheet, entry = visit.sheet, visit.sheet.fields[field]
-    unit = "ミリ" if entry.kind == "length" else entry.unit
-    if not 0 <= value <= 10 * entry.range[1]:
-        raise Ask(entry.takes.ask.format(label), "value")
-    if not visit.context.confirmed:
-        scales = (10, 1000, 100) if entry.kind == "length" else ()
-        likelier = next((value * scale for scale in scales if sheet.is_plausible(room, field, value * scale)), None)
-        if likelier:
-            raise Ask(f"{label}、{value}と聞こえました。{likelier}{unit}ですか？", "value", likelier)
+def _where(visit: Visit, room: Room) -> str:
+    return "" if room == visit.room else f"{room.name}の"
+
+
+def _entry(visit: Visit, room: Room, field: str, value: float | str, thing: str = "", unit: str = "") -> Entry:
+    """A label that is a field's name, as from a tap or an LLM, is that field."""
+    sheet, name = visit.sheet, parse(field)
+    if field not in sheet.fields and type(value) is int and (key := sheet.field_named(name)):
+        known = sheet.fields[key]
+        field = key if known.kind == "length" and room.kind not in known.own_in and not unit.strip("m") else field
+    if known_field := sheet.fields.get(field):
+        return Entry(field, known_field.names[0], value, field=known_field, thing=thing)
+    return Entry(name.key, name.label or field, value, unit or MILLIMETRES)
+
+
+def _question(visit: Visit, room: Room, entry: Entry, label: str, *, has_unit: bool) -> None:
+    """Returns for a plausible value, or an unusual one that the person has vouched for."""
+    field, value = entry.field, entry.value
+    if field and field.kind == "month" and str(value) > f"{visit.context.now:%Y-%m}":
+        raise Ask(f"{label}は、何年何月ですか？", "value")
+    if isinstance(value, str):
+        return
+    low, high = (entry.name.thing.sizes if entry.name.thing else {}).get(entry.name.what, (-_LARGEST, _LARGEST))
+
+    def is_plausible(number: float) -> bool:
+        return visit.sheet.is_plausible(room.kind, entry.key, number) if field else low <= number <= high
+
+    if is_plausible(value):
+        return
+    if not (0 <= value <= 10 * field.range[1] if field else abs(value) <= _LARGEST):
+        raise Ask((field.takes.ask if field else "{}は、いくつですか？").format(label), "value")
+    if visit.context.confirmed:
+        return
+    is_length = field.kind == "length" if field else not has_unit
+    unit = "ミリ" if is_length else field.unit if field else ""
+    if likelier := next((value * scale for scale in (10, 1000, 100) if is_length and is_plausible(value * scale)), 0):
+        raise Ask(f"{label}、{value}と聞こえました。{likelier}{unit}ですか？", "value", likelier)
+    if field:
         raise Ask(f"{label}、{value}{unit}で、合っていますか？", "value", value)

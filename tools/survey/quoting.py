@@ -57,7 +57,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
             proposal=describe(revise.before, after) + revise.warning(after),
             change="見積の変更",
             focus={"category": category, "_plans": None} | ({} if chosen else {"product": None}),
-            card=_side_by_side(("今の見積", revise.before), ("変更後", after)),
+            card=side_by_side(("今の見積", revise.before), ("変更後", after)),
         )
 
     @pack.tool("二つのプランを並べて比べる", effects=READ_ONLY)
@@ -66,27 +66,29 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         revise, earlier = Reviser(visit), visit.get("earlier_estimate")
         if context.proposal.get("plans"):
             card = dict(context.proposal)
-        elif earlier and Estimate.model_validate(earlier).lines != revise.before.lines:
-            card = _side_by_side(("前の見積", Estimate.model_validate(earlier)), ("今の見積", revise.before))
+        elif earlier and Estimate.model_validate(earlier).model_dump(exclude={"date"}) != revise.before.model_dump(
+            exclude={"date"}
+        ):
+            card = side_by_side(("前の見積", Estimate.model_validate(earlier)), ("今の見積", revise.before))
         else:
             try:
                 other = ("一段下のプラン", revise.regrade(None, -1))
             except Impossible:
                 other = ("一段上のプラン", revise.regrade(None, 1))
-            card = _side_by_side(("今の見積", revise.before), other)
+            card = side_by_side(("今の見積", revise.before), other)
         first, second = card["plans"]
         totals = "、".join(f"{plan['title']}は{yen(plan['total'])}" for plan in (first, second))
         return Reply(f"{totals}。差は{yen(abs(first['total'] - second['total']))}です。", focus={"_plans": card})
 
 
-def _side_by_side(*plans: tuple[str, Estimate]) -> dict[str, object]:
+def side_by_side(*plans: tuple[str, Estimate]) -> dict[str, object]:
     return {"plans": [{"title": title, **plan.for_the_homeowner()} for title, plan in plans]}
 
 
 def _installed(visit: Visit, category: str | None) -> list[str]:
     """The model numbers that a question about parts may mean."""
-    here = list(visit.values(visit.room).get("model_number", []))
-    if category is None or HOME[category] == visit.room:
+    here = list(visit.values(visit.room.key).get("model_number", []))
+    if category is None or HOME[category] == visit.room.kind:
         return here
     # The room's own fixture says nothing about another kind.
     of_that_kind = [model for model in here if (known := visit.catalog.by_model(model)) and known.category == category]

@@ -1,11 +1,11 @@
 """The tools that read out what is there."""
 
-from collections.abc import Mapping
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from voice_agent.api import READ_ONLY, Context, Pack, Reply
 
-from . import estimate
+from . import checklist, finding
+from .measuring import THING, spoken_entries
 from .revise import Reviser, spoken_total
 from .sheet import Sheet
 from .visit import Visit
@@ -19,6 +19,8 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         context: Context,
         what: Literal["estimate", "missing", "recorded", "last"],
         field: Annotated[str | None, sheet.field_choice] = None,
+        room: Annotated[str | None, sheet.room_choice] = None,
+        thing: Annotated[str, THING] = "",
     ) -> Reply | str:
         visit = Visit(context, sheet)
         if what == "last":
@@ -26,46 +28,38 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         if what == "estimate":
             revise = Reviser(visit)
             plan = revise.before
-            labels = "、".join(dict.fromkeys(line.label for line in plan.lines.values()))
+            labels = "、".join(dict.fromkeys([*(line.label for line in plan.lines.values()), *plan.extras]))
             return (
                 f"見積は、{labels}。{spoken_total(plan)}{revise.warning(plan)}"
                 if labels
                 else "見積に、何も入っていません。"
             )
         if what == "missing":
-            return missing(visit)
-        room = (sheet.fields[field].room if field else None) or visit.room
-        place = sheet.room_choice.name(room)
-        values = {name: value for name, value in visit.values(room).items() if field in (None, name)}
-        if not values:
-            return f"{place}{f'の{sheet.field_choice.name(field)}' if field else ''}は、まだ記録がありません。"
-        return f"{place}、{spoken_values(sheet, values)}。"
+            return missing(visit, room)
+        place = visit.find_room(room)
+        place, found = finding.search(visit, field, room, thing) if field else (place, visit.entries(place.key))
+        if found:
+            return f"{place.name}、{spoken_entries(found)}。"
+        named = "の".join(filter(None, (place.name, thing, field and sheet.field_choice.name(field))))
+        reason = next((item.settled for item in checklist.items(visit, place) if item.key == field), "")
+        return f"{named}は、{f'{reason}です' if reason else 'まだ記録がありません'}。"
 
     @pack.tool("使い方を説明する", effects=READ_ONLY)
     def help() -> str:
         return (
-            "「幅1650」で記録、「次へ」で移動、「取り消し」で戻せます。"
-            "写真、メモ、測り忘れ、商品、見積のことも言えます。"
+            "「幅1650」や「浴槽の深さ550」で記録、「次、トイレ」で移動、「取り消し」で戻せます。"
+            "気づいたこと、写真、測り忘れ、商品、見積のことも言えます。"
         )
 
 
-def spoken_values(sheet: Sheet, values: Mapping[str, Any]) -> str:
-    return "。".join(
-        f"{sheet.fields[name].names[0]}、{sheet.fields[name].spoken(value)}" for name, value in values.items()
-    )
-
-
-def missing(visit: Visit) -> str:
+def missing(visit: Visit, first: str | None = None) -> str:
     """Names the gaps of the room at hand, or of the first that has any, and only counts the others'."""
-    sheet = visit.sheet
-    rooms = [*sheet.route, *(["outside"] if "water_heater" in estimate.load(visit).lines else [])]
-    gaps = {room: fields for room in dict.fromkeys([visit.room, *rooms]) if (fields := visit.missing(room))}
+    rooms = dict.fromkeys([visit.find_room(first), *checklist.touched(visit)])
+    gaps = {room: items for room in rooms if (items := checklist.missing(visit, room))}
     if not gaps:
         return "測り忘れは、ありません。"
-    (room, fields), *others = gaps.items()
-    more = f"、ほか{len(fields) - _MISSING_SAID}項目" if len(fields) > _MISSING_SAID + 1 else ""
-    named = "、".join(map(sheet.field_choice.name, fields[:_MISSING_SAID] if more else fields))
-    counts = "、".join(f"{sheet.room_choice.name(other)}に{len(its)}項目" for other, its in others)
-    return f"{sheet.room_choice.name(room)}は、{named}{more}が、まだです。" + (
-        f"{counts}、残っています。" if others else ""
-    )
+    (room, items), *others = gaps.items()
+    more = f"、ほか{len(items) - _MISSING_SAID}項目" if len(items) > _MISSING_SAID + 1 else ""
+    named = "、".join(item.label for item in (items[:_MISSING_SAID] if more else items))
+    counts = "、".join(f"{other.name}に{len(its)}項目" for other, its in others)
+    return f"{room.name}は、{named}{more}が、まだです。" + (f"{counts}、残っています。" if others else "")

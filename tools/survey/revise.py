@@ -105,7 +105,8 @@ class Reviser:
             lines.append(
                 Line.of(product, self._visit) if product and usable else self._nearest(key, line.product.grade) or line
             )
-        return Estimate.blank(self._visit.sheet.estimate, self.before.date).having(*lines)
+        blank = Estimate.blank(self._visit.sheet.estimate, self.before.date)
+        return blank.having(*lines).model_copy(update={"extras": self.before.extras})
 
     def misfits(self, plan: Estimate) -> dict[str, str]:
         return {key: reason for key, line in plan.lines.items() if (reason := self._misfit(line.product))}
@@ -122,11 +123,13 @@ def describe(before: Estimate, after: Estimate) -> str:
             parts.append(f"{line.label}、{line.product.name}を追加し")
         elif line.product.model != before.lines[key].product.model:
             parts.append(f"{line.label}を{line.product.name}に変更し")
+    return f"{'、'.join(parts) or '見積を計算し直し'}ます。{movement(before, after)}"
+
+
+def movement(before: Estimate, after: Estimate) -> str:
     difference = after.total - before.total
-    movement = (
-        f"{yen(abs(difference))}{'上がって' if difference > 0 else '下がって'}" if difference else "金額は変わらず"
-    )
-    return f"{'、'.join(parts) or '見積を計算し直し'}ます。{movement}、税込み{yen(after.total)}。"
+    moved = f"{yen(abs(difference))}{'上がって' if difference > 0 else '下がって'}" if difference else "金額は変わらず"
+    return f"{moved}、税込み{yen(after.total)}。"
 
 
 def spoken_total(plan: Estimate) -> str:

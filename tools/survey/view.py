@@ -2,42 +2,51 @@
 
 from typing import Any
 
-from voice_agent.api import Context, Screen, yen
+from voice_agent.api import MILLIMETRES, Context, Screen, yen
 
 from ..catalog.lookup import CATEGORY_NAMES, card
-from . import estimate
+from . import checklist, estimate
+from .filing import filers
+from .filing_values import NOTE
 from .fit import Fit
-from .reading import spoken_values
+from .measuring import spoken_entries
 from .revise import Reviser
+from .rooms import Room
 from .sheet import Sheet
 from .visit import Visit
+
+_ALWAYS_THERE = ("天井", "排水", "構造")
 
 
 def screen(sheet: Sheet, context: Context) -> Screen:
     visit = Visit(context, sheet)
-    plan = estimate.load(visit)
-    values = {name: value for name, value in visit.values(visit.room).items() if sheet.fields[name].kind != "text"}
+    plan, room = estimate.load(visit), visit.room
+    values = spoken_entries([entry for entry in visit.entries(room.key) if not entry.is_note])
     products = "、".join(f"{line.product.name} ({line.product.model})" for line in plan.lines.values())
-    description = (
-        f"部屋: {sheet.room_choice.name(visit.room)}。記録: {spoken_values(sheet, values) or 'なし'}。"
-        f"見積: {products}、税込み{yen(plan.total)}。"
-    )
-    return Screen(description, directories={"product": visit.catalog})
+    description = f"部屋: {room.name}。記録: {values or 'なし'}。見積: {products}、税込み{yen(plan.total)}。"
+    return Screen(description, directories={"product": visit.catalog}, filers=filers(visit))
 
 
 def view(sheet: Sheet, context: Context) -> dict[str, Any]:
     visit = Visit(context, sheet)
     revise, misfit = Reviser(visit), Fit(visit)
+    room, touched = visit.room, checklist.touched(visit)
     products = filter(None, map(visit.catalog.by_model, context.focus.get("_cards") or ()))
     return {
         "visit": {"id": visit.id, "title": visit.title, "exists": visit.exists, **visit.about},
-        "room": visit.room,
+        "room": room.key,
         "rooms": [
-            {"key": key, "name": room.names[0], "needs": len(room.needs), "missing": len(visit.missing(key))}
-            for key, room in sheet.rooms.items()
+            {
+                "key": each.key,
+                "name": each.name,
+                "missing": len(checklist.missing(visit, each)),
+                "is_touched": each in touched,
+                "is_left_out": "" in checklist.settled(visit, each),
+            }
+            for each in visit.rooms.all.values()
         ],
-        "fields": _checklist(visit),
-        "photos": [f"{visit.id}/{name}" for name in visit.photos(visit.room)],
+        "fields": _tiles(visit, room),
+        "photos": [f"{visit.id}/{name}" for name in visit.photos(room.key)],
         "estimate": revise.before.for_the_homeowner() | {"misfits": revise.misfits(revise.before)},
         "products": [card(product) | {"misfit": misfit(product)} for product in products],
         "categories": CATEGORY_NAMES,
@@ -46,20 +55,34 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
     }
 
 
-def _checklist(visit: Visit) -> list[dict[str, Any]]:
-    sheet, room = visit.sheet, visit.room
-    needs, values = sheet.rooms[room].needs, visit.values(room)
-    optional = [key for key, field in sheet.fields.items() if field.appends or field.room == room or key in values]
-    return [
-        {
-            "key": key,
-            "name": field.names[0],
-            "kind": "choice" if field.choices else field.kind,
-            "needed": key in needs,
-            "value": values.get(key),
-            "text": field.spoken(values[key]) if key in values else "",
-            "choices": {value: names[0] for value, names in field.choices.items()},
-        }
-        for key in dict.fromkeys([*needs, *optional])
-        for field in [sheet.fields[key]]
-    ]
+def _tiles(visit: Visit, room: Room) -> list[dict[str, Any]]:
+    """The checklist, then all else that is stored, then the fields that could be added."""
+    sheet, entries = visit.sheet, visit.entries(room.key)
+    items = {item.key: item for item in checklist.items(visit, room)}
+    # An item that is no field shows as its entries, once it has any.
+    needed = [key for key, item in items.items() if key in sheet.fields or not item.is_done]
+    stored = [entry.key if entry.field else entry.label for entry in entries]
+    optional = [key for key, field in sheet.fields.items() if field.appends or field.room == room.kind]
+    keys = sorted(dict.fromkeys([*needed, *stored, *optional]), key=lambda key: key == NOTE)
+    tiles = []
+    for key in keys:
+        field, item = sheet.fields.get(key), items.get(key)
+        its = [entry for entry, its_key in zip(entries, stored, strict=True) if its_key == key]
+        values = [entry.value for entry in its]
+        is_number = its or sheet.name_of(key).what
+        tiles.append(
+            {
+                "key": key,
+                "name": its[0].title if len(its) == 1 else sheet.field_choice.name(key),
+                "kind": ("choice" if field.choices else field.kind) if field else "number" if is_number else "thing",
+                "unit": its[0].unit if its else MILLIMETRES * (not field or field.kind == "length"),
+                "thing": sheet.name_of(key).subject_label if sheet.name_of(key).head not in _ALWAYS_THERE else "",
+                "needed": bool(item and not item.settled),
+                "settled": item.settled if item else "",
+                "value": (values if field and field.appends else values[0]) if its else None,
+                "text": "、".join(entry.spoken for entry in its),
+                "sources": [{"thing": entry.thing, "heard": entry.heard, "at": entry.at} for entry in its],
+                "choices": {value: names[0] for value, names in field.choices.items()} if field else {},
+            }
+        )
+    return tiles

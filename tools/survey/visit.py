@@ -4,13 +4,16 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from voice_agent.api import Context
+from voice_agent.api import MILLIMETRES, Context
 
 from ..catalog import Catalog
+from .entry import Entry
+from .rooms import Room, Rooms
 from .sheet import Sheet
 
 _LIST, _SEATS = "survey.list", "survey.seats"
 _DETAILS, _VALUES, _PHOTOS = "survey.visits", "survey.values", "survey.photos"
+_ENTRIES, _SOURCES = "survey.entries", "survey.sources"
 
 
 class Visit:
@@ -64,7 +67,7 @@ class Visit:
             self._records.put(_SEATS, self._records.seat, self.id)
 
     def erase(self) -> None:
-        for collection in (_DETAILS, _VALUES, _PHOTOS):
+        for collection in (_DETAILS, _VALUES, _ENTRIES, _SOURCES, _PHOTOS):
             self._records.load(collection, [], replacing=f"{self.id}/")
         self._records.put(_LIST, self.id, None)
         for seat in (seat for seat, id in self._records.items(_SEATS).items() if id == self.id):
@@ -85,10 +88,31 @@ class Visit:
         self.resume()
         self._records.put(collection, f"{self.id}/{key}", value)
 
+    def details(self, group: str) -> dict[str, Any]:
+        """Those that were `put` as group/name."""
+        return self._under(_DETAILS, group)
+
+    def _under(self, collection: str, group: str) -> dict[str, Any]:
+        prefix = f"{self.id}/{group}/"
+        return {key.removeprefix(prefix): value for key, value in self._records.items(collection, prefix).items()}
+
     @property
-    def room(self) -> str:
-        room = self.get("room")
-        return str(room if room in self.sheet.rooms else self.sheet.route[0])
+    def rooms(self) -> Rooms:
+        added = {key: Room(key, *room) for key, room in self.details("rooms").items()}
+        return Rooms(self.sheet, {key: room for key, room in added.items() if room.kind in ("", *self.sheet.rooms)})
+
+    @property
+    def room(self) -> Room:
+        rooms = self.rooms.all
+        return rooms.get(self.get("room")) or rooms[self.sheet.route[0]]
+
+    def find_room(self, words: str | None) -> Room:
+        """With no words, the one that the surveyor is in."""
+        return self.rooms.find(words, self.room.key) if words else self.room
+
+    def add_room(self, room: Room) -> None:
+        if room.key not in self.details("rooms"):
+            self.put(f"rooms/{room.key}", room[1:])
 
     def values(self, room: str) -> dict[str, Any]:
         """By field, in the sheet's order."""
@@ -100,12 +124,37 @@ class Visit:
         stored = self._records.items(_VALUES, f"{self.id}/")
         return {(key.split("/")[1], key.split("/")[2]): value for key, value in stored.items()}
 
-    def set(self, room: str, field: str, value: Any) -> None:
-        self._write(_VALUES, f"{room}/{field}", value)
+    def entries(self, room: str) -> list[Entry]:
+        """All that is stored for the room: the sheet's fields in their order, and then the rest, thing by thing."""
+        sources, entries = self._under(_SOURCES, room), []
+        for key, stored in self.values(room).items():
+            field = self.sheet.fields[key]
+            unit = MILLIMETRES if field.kind == "length" else field.unit
+            for value in stored if isinstance(stored, list) else [stored]:
+                source = sources.get(f"{key}/{value}" if field.appends else key, {})
+                entries.append(Entry(key, field.names[0], value, unit, field, **source))
+        others = self._under(_ENTRIES, room).items()
+        return entries + [Entry(key, **entry, **sources.get(key, {})) for key, entry in others]
 
-    def missing(self, room: str) -> list[str]:
-        values = self.values(room)
-        return [field for field in self.sheet.rooms[room].needs if field not in values]
+    def write(self, room: Room, entry: Entry) -> None:
+        """Replaces the entry with the same key, unless its field appends."""
+        self.add_room(room)
+        source = {"thing": entry.thing, "heard": self.context.heard, "at": self.context.now.isoformat("T", "seconds")}
+        self._write(_SOURCES, f"{room.key}/{entry.place}", source)
+        if entry.field is None:
+            stored = {"label": entry.label, "value": entry.value, "unit": entry.unit}
+            self._write(_ENTRIES, f"{room.key}/{entry.key}", stored)
+        elif entry.field.appends:
+            items = dict.fromkeys([*self.values(room.key).get(entry.key, []), entry.value])
+            self._write(_VALUES, f"{room.key}/{entry.key}", list(items))
+        else:
+            self._write(_VALUES, f"{room.key}/{entry.key}", entry.value)
+
+    def remove(self, room: Room, entry: Entry) -> None:
+        self._write(_SOURCES, f"{room.key}/{entry.place}", None)
+        items = self.values(room.key)[entry.key] if entry.field and entry.field.appends else []
+        rest = [item for item in items if item != entry.value]
+        self._write(_VALUES if entry.field else _ENTRIES, f"{room.key}/{entry.key}", rest or None)
 
     @property
     def photo_folder(self) -> Path:

@@ -46,9 +46,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
     def resume_visit(context: Context, id: int) -> Reply:
         visit = stored(context, id)
         visit.resume()
-        return Reply(
-            f"{sheet.room_choice.name(visit.room)}から、続けます。", change="現場の切り替え", focus=_ANOTHER_HOUSE
-        )
+        return Reply(f"{visit.room.name}から、続けます。", change="現場の切り替え", focus=_ANOTHER_HOUSE)
 
     @pack.tool("現場を削除する", effects=PROPOSED, reach="touch")
     def delete_visit(context: Context, id: int) -> Reply:

@@ -9,7 +9,7 @@ from datetime import datetime
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 Value = int | float | str | bool
-LONGEST_TEXT = 2000
+LONGEST_TEXT, LONGEST_LABEL = 2000, 60
 # Of several dates or times. The target is where something goes: the 金曜 of 明日の会議を金曜に.
 Which = Literal["first", "last", "target"]
 
@@ -116,7 +116,7 @@ class Code(Kind):
     """A model number in upper-case ASCII."""
 
     def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
-        return None if re.fullmatch("[A-Z0-9#-]{1,40}", str(value)) else "is not an upper-case ASCII model number"
+        return None if re.fullmatch("[A-Z0-9#/()-]{1,40}", str(value)) else "is not an upper-case model number"
 
 
 @dataclass(frozen=True)
@@ -145,6 +145,26 @@ class Choice(Kind):
 
     def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
         return None if self.option(value) else f"is not one of {[option.value for option in self.options]}"
+
+
+@dataclass(frozen=True)
+class Label(Choice):
+    """One of the options, or any other name in the speaker's words. The tool's `Filer` says what the words mean."""
+
+    takes: Kind | None = None  # the kind of value that goes with a name that is no option, for `ValueOf`
+
+    def option(self, value: object) -> Option | None:
+        # A lower-case ASCII word is a key that an LLM has made up, and nothing that a person said.
+        is_name = isinstance(value, str) and 0 < len(value) <= LONGEST_LABEL and not re.fullmatch("[a-z0-9_]+", value)
+        return super().option(value) or (Option(str(value), (), self.takes) if is_name else None)
+
+    def lists(self, value: object) -> bool:
+        return super().option(value) is not None
+
+
+@dataclass(frozen=True)
+class Place(Label):
+    """A `Label` that says where."""
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ class Conversation:
     def __init__(self, toolbox: Toolbox, router: Router, workplace: Workplace) -> None:
         self.toolbox, self.workplace = toolbox, workplace
         self.clock = 0.0  # seconds of audio so far; typing does not advance it
-        self._router, self._log_entry = router, 0
+        self._router, self._log_entry, self._heard = router, 0, ""
         self._executor = Executor(toolbox, workplace.database, self.context, workplace.tool_timeout)
         self.start_afresh()
 
@@ -44,7 +44,8 @@ class Conversation:
     def context(self, pack: str) -> Context:
         state = self.state
         card = state.proposal[-1].reply.card if state.proposal else {}
-        return replace(self.workplace.context(pack), focus=state.focus, last_reply=state.last_reply, proposal=card)
+        context = self.workplace.context(pack)
+        return replace(context, focus=state.focus, last_reply=state.last_reply, heard=self._heard, proposal=card)
 
     def say(self, text: str) -> Turn:
         """A typed utterance."""
@@ -88,6 +89,8 @@ class Conversation:
     def act(self, heard: str, decision: Decision, audio: bytes | None = None) -> Turn:
         """The turn's changes and its log entry commit together, before the reply is returned."""
         before, database = copy(self.state), self.workplace.database
+        # An answer means nothing without the words that raised the question.
+        self._heard = f"{self._heard} / {heard}"[-MAX_CHARACTERS:] if self._answers_a_question(decision) else heard
         if not (self.awaits_answer or decision.touched):
             decision = replace(decision, answer=None)
         try:
@@ -112,6 +115,9 @@ class Conversation:
             self._history.append(turn)
             self.state.last_reply = turn.reply
         return turn
+
+    def _answers_a_question(self, decision: Decision) -> bool:
+        return bool(self.state.question and (decision.answer or any(intent.answers for intent in decision.intents)))
 
     def tap(self, intent: Intent) -> Turn:
         """A call made by touch."""

@@ -2,25 +2,35 @@
 
 import json
 import re
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from voice_agent.agent.arguments import Value
 from voice_agent.errors import UserError
 from voice_agent.text import read_text
 
 # Labels that are not tools.
-IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE = "ignore", "decline", "amend", "likewise", "sequence"
+IGNORE, DECLINE, AMEND, LIKEWISE = "ignore", "decline", "amend", "likewise"
+SEQUENCES = SEQUENCE, CONVERSATION = "sequence", "conversation"  # a conversation's lines also follow one another
 APPROVE, REJECT, HESITATE = "approve", "reject", "hesitate"
 STOP, MUTE, UNMUTE, ATTEND = "stop", "mute", "unmute", "attend"
 UNFINISHED = "unfinished"  # never an example's label: the agent loop ran out of steps
-RESERVED_LABELS = (IGNORE, DECLINE, AMEND, LIKEWISE, SEQUENCE, APPROVE, REJECT, HESITATE, STOP, MUTE, UNMUTE, ATTEND)
+RESERVED_LABELS = (IGNORE, DECLINE, AMEND, LIKEWISE, *SEQUENCES, APPROVE, REJECT, HESITATE, STOP, MUTE, UNMUTE, ATTEND)
 
 EARLIER = "^"  # as an argument's value: whatever was being talked about
 NEW_COMMAND, CORRECTION = "|", "<"  # marks in a `sequence` example
 
-_SPAN = re.compile(r"\{(?:([a-z_]+):)?([^{}]+)\}")
+_HEADED = re.compile(r"\[([^]]+)\] *(.*)")
+
+
+class Mark(NamedTuple):
+    argument: str  # "" when the mark names none
+    start: int  # in the plain text
+    end: int
 
 
 @dataclass(frozen=True)
@@ -33,16 +43,42 @@ class Example:
     after: str = ""
     general: bool = False  # from the examples that every pack shares
 
+    @cached_property
+    def pieces(self) -> list["Example"]:
+        """A sequence's commands. One with no header of its own has no label."""
+        if self.label not in SEQUENCES:
+            return [self]
+        headed = ((piece, _HEADED.fullmatch(piece)) for piece in self.text.split(NEW_COMMAND))
+        return [Example(match[2], *_parse_header(match[1])) if match else Example(piece) for piece, match in headed]
+
+    @cached_property
+    def _unmarked(self) -> tuple[str, list[Mark]]:
+        text, marks, opened = "", [], []
+        for index, part in enumerate(re.split(r"(\{(?:[a-z_]+:)?|[}<])", unicodedata.normalize("NFKC", self.text))):
+            if index % 2 == 0:
+                text += part
+            elif part == CORRECTION:
+                marks.append(Mark(CORRECTION, len(text), len(text)))
+            elif part != "}":
+                opened.append((part.strip("{:"), len(text)))
+            elif opened:
+                marks.append(Mark(*opened.pop(), len(text)))
+        return text, marks
+
     @property
     def plain(self) -> str:
         """The utterance with no marks."""
-        text = _SPAN.sub(r"\2", self.text)
-        return text.replace(NEW_COMMAND, "").replace(CORRECTION, "") if self.label == SEQUENCE else text
+        return "".join(piece._unmarked[0] for piece in self.pieces)
+
+    @property
+    def marks(self) -> list[Mark]:
+        """Of one piece: its marked words, and an empty mark where a correction begins."""
+        return self._unmarked[1]
 
     @property
     def spans(self) -> dict[str, str]:
-        """Marked text by argument name; "" when the mark names none."""
-        return {match[1] or "": match[2] for match in _SPAN.finditer(self.text)}
+        """Marked text by argument name."""
+        return {name: self.plain[start:end] for name, start, end in self.marks if name != CORRECTION}
 
     @property
     def header(self) -> str:
@@ -65,22 +101,30 @@ def parse_arguments(words: list[str]) -> dict[str, Value]:
     return arguments
 
 
+def _parse_header(header: str) -> tuple[str, dict[str, Value], str]:
+    head, _, after = header.partition(" after ")
+    label, *words = head.split()
+    return label, parse_arguments(words), after
+
+
 def read_examples(path: Path) -> Iterator[Example]:
+    return (example for block in read_blocks(path) for example in block)
+
+
+def read_blocks(path: Path) -> list[list[Example]]:
     """A [tool name=value] header labels the lines under it. # starts a comment."""
-    lines = read_text(path).splitlines()
-    label, after = "", ""
-    arguments: dict[str, Value] = {}
-    for number, line in enumerate(map(str.strip, lines), 1):
+    blocks: list[list[Example]] = []
+    for number, line in enumerate(map(str.strip, read_text(path).splitlines()), 1):
         if not line or line.startswith("#"):
             continue
         try:
             if line.startswith("[") and line.endswith("]"):
-                head, _, after = line[1:-1].partition(" after ")
-                label, *words = head.split()
-                arguments = parse_arguments(words)
-            elif label:
-                yield Example(line, label, arguments, after)
-            else:
+                header = _parse_header(line[1:-1])
+                blocks.append([])
+            elif not blocks:
                 raise ValueError("an example comes before any [header]")
+            elif (example := Example(line, *header)).plain:
+                blocks[-1].append(example)
         except ValueError as error:
             raise UserError(f"{path}, line {number}: {error}") from error
+    return blocks

@@ -27,6 +27,7 @@ class Executor:
             {name: values for screen in screens for name, values in screen.options.items()},
             {name: rules for screen in screens for name, rules in screen.rows.items()},
             {name: directory for screen in screens for name, directory in screen.directories.items()},
+            {name: filer for screen in screens for name, filer in screen.filers.items()},
         )
 
     def check(self, intent: Intent) -> None:
@@ -68,8 +69,7 @@ class Executor:
         context = replace(self._context(tool.pack), confirmed=intent.confirmed, rehearsal=rehearsal)
         records = context.records
         with self._database.transaction():
-            if intent.replaces_last:
-                records.undo(last_call_only=True)
+            taken_back = records.undo(last_call_only=True) if intent.replaces_last else []
             try:
                 reply = within(self._timeout, lambda: tool.run(context, intent.arguments))
             except TimeoutError:
@@ -79,7 +79,8 @@ class Executor:
                 raise _doubt(tool, intent)
             if records.changes:
                 records.journal(step, reply.change or tool.description)
-        return Result(intent, "done", reply, records.changes)
+        lead = "".join(f"{change}は、取り消して、" for change in taken_back)
+        return Result(intent, "done", replace(reply, text=lead + reply.text), records.changes)
 
     def rehearse(self, intents: Sequence[Intent]) -> list[Result]:
         """What the calls would do, one after another. Nothing is kept."""

@@ -1,13 +1,13 @@
 """A pack: the tools, examples and vocabulary of one kind of work."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from voice_agent.agent.arguments import Choice
-from voice_agent.agent.examples import DECLINE, EARLIER, IGNORE, RESERVED_LABELS, Example, read_examples
+from voice_agent.agent.examples import DECLINE, EARLIER, IGNORE, RESERVED_LABELS, SEQUENCES, Example, read_examples
 from voice_agent.agent.tool import Context, Effects, Reach, Reply, Screen, Tool
 from voice_agent.errors import UserError
 
@@ -33,6 +33,17 @@ class Export(NamedTuple):
     make: Callable[[Context, str], bytes]  # given which visit or owner, or "" for the current one
 
 
+class Stored(NamedTuple):
+    """One thing that a conversation left behind, as `eval` scores it."""
+
+    room: str
+    label: str
+    value: int | float | str
+    field: str = ""  # if it fills one of a fixed set
+    is_words: bool = False  # a note, which cannot be a wrong value
+    is_priced: bool = False  # a line of an estimate, whose value is its amount
+
+
 @dataclass
 class Pack:
     name: str
@@ -45,6 +56,8 @@ class Pack:
     web: "Web | None" = None
     exports: dict[str, Export] = field(default_factory=dict)  # by format
     importer: Callable[[Context, Path, str], str] | None = None  # given a file and an owner; returns its report
+    stored: Callable[[Context], Sequence[Stored]] | None = None  # lets `eval` score whole visits
+    terms: Mapping[str, Collection[str]] = field(default_factory=dict)  # the trade's "things" and "measures"
     tools: dict[str, Tool] = field(default_factory=dict)
     declared_examples: list[Example] = field(default_factory=list)
 
@@ -118,7 +131,9 @@ class Toolbox:
         return recording
 
     def check_example(self, example: Example) -> None:
-        if example.label in RESERVED_LABELS:
+        for piece in example.pieces if example.label in SEQUENCES else ():
+            self.check_example(piece)
+        if example.label in ("", *RESERVED_LABELS):
             return
         where = f"The example 「{example.text}」"
         tool = self.spoken_tools.get(example.label)

@@ -17,6 +17,9 @@ def parameters(tool: Tool, screen: Screen) -> dict[str, Any]:
 
 def _property(tool: Tool, name: str, kind: kinds.Kind, screen: Screen) -> dict[str, Any]:
     match kind:
+        case kinds.Label():
+            listed = ", ".join(f"{option.value}={option.names[0]}" for option in kind.options)
+            return {"type": "string", "description": f"{listed}{', or else ' * bool(listed)}its name in Japanese"}
         case kinds.Choice():
             return _one_of({option.value: option.names for option in kind.options})
         case kinds.Named():

@@ -9,7 +9,24 @@ from typing import Any, Literal, Protocol, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
-from voice_agent.agent.arguments import Choice, Date, Kind, Rows, Time, Value, ValueOf, has_type, kind_of
+from voice_agent.agent.arguments import (
+    Choice,
+    Code,
+    Date,
+    Integer,
+    Kind,
+    Label,
+    Month,
+    Real,
+    Rows,
+    Structured,
+    Time,
+    Value,
+    ValueOf,
+    has_type,
+    kind_of,
+)
+from voice_agent.agent.statement import Filer
 from voice_agent.store.records import Records
 
 # Who may call a tool: any router; only the on-device one, so that its words stay here; or only a tap.
@@ -58,6 +75,7 @@ class Screen:
     options: Mapping[str, Mapping[Value, Sequence[str]]] = field(default_factory=dict)
     rows: Mapping[str, RowRules] = field(default_factory=dict)  # for each `Rows` argument
     directories: Mapping[str, Directory] = field(default_factory=dict)
+    filers: Mapping[str, Filer] = field(default_factory=dict)  # by tool, for those that have a `Label` argument
 
     def offered(self, argument: str) -> Container[object]:
         return self.directories.get(argument) or self.options.get(argument, {})
@@ -93,6 +111,7 @@ class Context:
     settings: Mapping[str, Any] = field(default_factory=dict)  # the settings file's [packs.NAME] table
     look: Callable[[bytes, str], str] | None = None  # asks the configured vision model about a JPEG
     camera: Callable[[], bytes | None] | None = None  # a JPEG from the browser, when there is one
+    heard: str = ""  # the utterance that led to this call; none for a tap
     proposal: Mapping[str, Any] = field(default_factory=dict)  # the `Reply.card` that awaits approval
 
 
@@ -193,10 +212,22 @@ class Tool:
             raise Rejected("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from error
         return {name: getattr(validated, name) for name in arguments}
 
+    def stored_at_once(self, arguments: Mapping[str, Any]) -> list[str]:
+        """The numbers and codes that would be written with no approval, and that no language model can vouch for."""
+        if self.effects.read_only or self.effects.needs_approval:
+            return []
+        return [
+            name for name in arguments if isinstance(self.kind(name, arguments), Integer | Real | Code | Month | Time)
+        ]
+
+    def has_free_name(self, arguments: Mapping[str, Any]) -> bool:
+        return any(isinstance(k := self.kinds[name], Label) and not k.lists(v) for name, v in arguments.items())
+
     def spoken(self, arguments: Mapping[str, Any]) -> str:
         """The values, as the assistant says them."""
         kinds = ((self.kind(name, arguments), value) for name, value in arguments.items())
-        return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in kinds)
+        said = ((kind, value) for kind, value in kinds if not isinstance(kind, Structured))
+        return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
 
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:
         typed = self._validated(arguments)

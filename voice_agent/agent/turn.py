@@ -51,6 +51,7 @@ class Intent:
     doubtful: str = ""  # an argument that must be confirmed before use
     confirmed: bool = False  # the person has vouched for the values
     replaces_last: bool = False  # a correction: the previous call is taken back first
+    answers: bool = field(default=False, compare=False)  # it completes the call that was asked about
     malformed: str = ""  # why a model's call could not even be read
     suspect: bool = field(default=False, compare=False)  # made after reading untrusted text, so it needs approval
     result: "Result | None" = field(default=None, compare=False)  # known already, so the tool is not called again

@@ -14,13 +14,14 @@ from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err
 from voice_agent.cli.eval_display import show_findings
 from voice_agent.errors import UserError
-from voice_agent.evaluation.cases import Selection, check_cases
+from voice_agent.evaluation.cases import Selection, check_cases, is_blind
 from voice_agent.evaluation.conditions import Condition
 from voice_agent.evaluation.gates import Baseline, Thresholds, changes
 from voice_agent.evaluation.report import Findings
 from voice_agent.evaluation.run import Run
 from voice_agent.evaluation.runner import Runner
 from voice_agent.evaluation.summary import Summary
+from voice_agent.evaluation.visits import Line, VisitSummary, is_visit, read_visit
 from voice_agent.settings import Settings, varied
 
 THRESHOLD_MISSED = 1
@@ -38,8 +39,10 @@ def run(settings: Settings, options: Namespace) -> int:
     if selection.ids == set():
         err.print("Nothing failed last time.")
         return 0
-    count = check_cases(options.cases, selection, assistant.load)
-    main = Run(Runner(assistant, use_cache=not options.fresh), options.cases, selection, condition, options.repeat)
+    scripts = {file: read_visit(file) for file in options.cases if is_visit(file)}
+    files = [file for file in options.cases if file not in scripts]
+    count = check_cases(files, selection, assistant.load) if files else 0
+    main = Run(Runner(assistant, use_cache=not options.fresh), files, selection, condition, options.repeat)
     runs = [main]
 
     def score(this: Run, label: str, results: TextIO | None = None) -> Summary:
@@ -64,8 +67,10 @@ def run(settings: Settings, options: Namespace) -> int:
         )
     sweep = {snr: replace(main, condition=replace(condition, snr=snr)) for snr in sorted(options.sweep)}
     findings.sweep = [(snr, score(noisy, f"{snr:g} dB")) for snr, noisy in sweep.items()]
+    findings.visits = _score_visits(scripts, main.runner, settings.pack, condition, options)
     findings.missed_gates = list(thresholds.missed(findings.summary))
-    if baseline:
+    findings.missed_gates += [gate for scored in findings.visits.values() for gate in thresholds.visits.missed(scored)]
+    if baseline and files:
         if not baseline.cases.keys() & findings.summary.passed.keys():
             raise UserError(f"The baseline {options.baseline} has none of these cases.")
         findings.baseline = changes(baseline.cases, findings.summary.passed)
@@ -76,6 +81,21 @@ def run(settings: Settings, options: Namespace) -> int:
         finished.finish()
     show_findings(findings, to_stderr=options.json)
     return THRESHOLD_MISSED if findings.missed_gates else 0
+
+
+def _score_visits(
+    scripts: dict[Path, list[Line]], runner: Runner, pack: str, condition: Condition, options: Namespace
+) -> dict[str, VisitSummary]:
+    """Typed, spoken and blind visits are never scored as one."""
+    summaries: dict[str, VisitSummary] = {}
+    for file, script in track(scripts.items(), "visits", console=err, transient=True, disable=not scripts):
+        turns, stored = runner.visit(script, pack, condition, typed=options.typed, speak=options.speak)
+        has_clips = any(line.audio for line in script)
+        how = "typed" if options.typed else "spoken" if has_clips else "synthetic speech" if options.speak else "typed"
+        summaries.setdefault(how + ", blind" * is_blind(file), VisitSummary()).add(file, script, turns, stored)
+        for turn in turns if options.json else ():
+            print(turn.model_dump_json())
+    return summaries
 
 
 def _thresholds(options: Namespace) -> Thresholds:

@@ -6,6 +6,7 @@ from voice_agent.cli.display import err, out, printable
 from voice_agent.evaluation.gates import Changes, changes
 from voice_agent.evaluation.report import Findings, explain
 from voice_agent.evaluation.summary import Share, Summary
+from voice_agent.evaluation.visits import RATES, VisitSummary
 
 _MISSES_SHOWN = 20
 
@@ -14,9 +15,17 @@ def show_findings(findings: Findings, *, to_stderr: bool) -> None:
     console, summary = err if to_stderr else out, findings.summary
     for miss in summary.misses[:_MISSES_SHOWN]:
         console.print(printable(f"✗ {miss.case.id} {explain(miss)}"))
-    if (more := summary.blame.total() - _MISSES_SHOWN) > 0:
-        console.print(f"… and {more} more; --html REPORT shows them.", style="dim")
-    console.print(_table(summary, findings.rival))
+    if (more := summary.blame.total() - min(len(summary.misses), _MISSES_SHOWN)) > 0:
+        console.print(f"… and {more} more; --html REPORT shows those that are not blind.", style="dim")
+    if summary.accuracy.total:
+        console.print(_table(summary, findings.rival))
+    misses = [miss for scored in findings.visits.values() for miss in scored.misses]
+    for miss_in_a_visit in misses[:_MISSES_SHOWN]:
+        console.print(printable(f"✗ {miss_in_a_visit}"))
+    if len(misses) > _MISSES_SHOWN:
+        console.print(f"… and {len(misses) - _MISSES_SHOWN} more; --html REPORT shows them.", style="dim")
+    if findings.visits:
+        console.print(_visits_table(findings.visits))
     for snr, noisy in findings.sweep:
         console.print(f"{snr:>5g} dB {'█' * round(30 * noisy.accuracy.rate):<30} {noisy.accuracy}")
     if "synthetic" in summary.by["source"]:
@@ -29,6 +38,13 @@ def show_findings(findings: Findings, *, to_stderr: bool) -> None:
             console.print(printable(f"{title}, {name} {len(ids)}: {' '.join(ids) or '–'}"))
     for gate in findings.missed_gates:
         console.print(printable(f"Gate missed: {gate}."), style="bold red")
+
+
+def _visits_table(visits: dict[str, VisitSummary]) -> Table:
+    table = Table("", *(f"{scored.visits} visits, {how}" for how, scored in visits.items()), box=None)
+    for name in RATES:
+        table.add_row(name.replace("_", " "), *(str(scored.rates[name]) for scored in visits.values()))
+    return table
 
 
 def _table(summary: Summary, rival: Summary | None) -> Table:

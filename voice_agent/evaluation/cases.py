@@ -1,12 +1,13 @@
 """Case files: what was said, and the calls that it should lead to."""
 
 import json
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from voice_agent.agent.conversation import MAX_CHARACTERS
 from voice_agent.agent.examples import APPROVE, REJECT
@@ -16,6 +17,21 @@ from voice_agent.evaluation.jsonlines import read_objects
 
 Said = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 MOST_TURNS_BEFORE = 50
+
+
+def _compiles(pattern: str) -> str:
+    try:
+        return re.compile(pattern).pattern
+    except re.error as error:
+        raise ValueError(f"not a regular expression: {error}") from error
+
+
+Pattern = Annotated[str, AfterValidator(_compiles)]
+
+
+def is_blind(file: Path) -> bool:
+    """Its misses are counted and never shown, so that nobody can tune to them."""
+    return file.resolve().parent.name == "blind" or file.stem.endswith("blind")
 
 
 class Expected(BaseModel, extra="forbid"):
@@ -30,7 +46,10 @@ class Case(BaseModel, extra="allow", coerce_numbers_to_str=True):
     text: Said | None = None
     audio: str | None = None  # as read, relative to the working folder; as written, to the case file
     tags: list[str] = []
-    expect: list[Expected]
+    expect: list[Expected] | None = None  # None: any calls will do
+    reply: list[Pattern] = []
+    reply_not: list[Pattern] = []
+    blind: bool = False
     speaker: str | None = None
     origin: Literal["synthetic", "recorded"] | None = None
 
@@ -77,7 +96,8 @@ def read_cases(files: Sequence[Path], selection: Selection) -> Iterator[tuple[st
             wanted += 1
             if (wanted - 1) % selection.every == 0:
                 audio = str(file.parent / case.audio) if case.audio and not (selection.typed and case.text) else None
-                yield place, case.model_copy(update={"pack": selection.pack_for(case), "audio": audio})
+                found = {"pack": selection.pack_for(case), "audio": audio, "blind": case.blind or is_blind(file)}
+                yield place, case.model_copy(update=found)
 
 
 def _parse(row: dict[str, Any], place: str) -> Case:
@@ -88,6 +108,8 @@ def _parse(row: dict[str, Any], place: str) -> Case:
         raise UserError(f"{place}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
     if case.text is None and not case.audio:
         raise UserError(f"{place}: a case needs `text` or `audio`.")
+    if case.expect is None and not (case.reply or case.reply_not):
+        raise UserError(f"{place}: a case needs `expect`, `reply` or `reply_not`.")
     return case
 
 
@@ -100,7 +122,7 @@ def check_cases(files: Sequence[Path], selection: Selection, toolbox: Callable[[
                 raise UserError(f"the id '{case.id}' is used twice.")
             if case.audio and not Path(case.audio).is_file():
                 raise UserError(f"the clip {case.audio} is missing.")
-            check_expected(case.expect, toolbox(str(case.pack)))
+            check_expected(case.expect or (), toolbox(str(case.pack)))
         except UserError as error:
             raise UserError(f"{place}: {error}") from error
         seen.add(case.id)

@@ -9,10 +9,27 @@ from pydantic import BaseModel, Field, ValidationError
 
 from voice_agent.errors import UserError
 from voice_agent.evaluation.summary import Summary
+from voice_agent.evaluation.visits import VisitSummary
 from voice_agent.text import read_text
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
 M = TypeVar("M", bound=BaseModel)
+
+
+class VisitThresholds(BaseModel, extra="forbid"):
+    min_facts_kept: Fraction = 0
+    max_wrong_values: Fraction = 1
+    max_questions_asked: Fraction = 1
+    min_answers_right: Fraction = 0
+    min_side_talk_ignored: Fraction = 0
+    min_lines_right: Fraction = 0
+
+    def missed(self, summary: VisitSummary) -> Iterator[str]:
+        for gate, limit in self:
+            side, _, name = gate.partition("_")
+            share = summary.rates[name]
+            if share.total and (share.rate < limit if side == "min" else share.rate > limit):
+                yield f"visits' {name.replace('_', ' ')}: {share}, {'under' if side == 'min' else 'over'} {limit:.1%}"
 
 
 class Thresholds(BaseModel, extra="forbid"):
@@ -21,6 +38,7 @@ class Thresholds(BaseModel, extra="forbid"):
     max_wrong_values: Fraction = 1
     tags: dict[str, Fraction] = {}
     packs: dict[str, Fraction] = {}
+    visits: VisitThresholds = VisitThresholds()
 
     @classmethod
     def read(cls, path: Path) -> "Thresholds":
@@ -32,7 +50,8 @@ class Thresholds(BaseModel, extra="forbid"):
         for group, limits in (("tag", self.tags), ("pack", self.packs)):
             shares = summary.by[group]
             floors += [(f"{group} {name}", shares[name], least) for name, least in limits.items() if name in shares]
-        yield from (f"{name} is {share}, under {least:.1%}" for name, share, least in floors if share.rate < least)
+        short = (floor for floor in floors if floor[1].total and floor[1].rate < floor[2])
+        yield from (f"{name} is {share}, under {least:.1%}" for name, share, least in short)
         for name, most in (("false_activations", self.max_false_activations), ("wrong_values", self.max_wrong_values)):
             if summary.rates[name].rate > most:
                 yield f"{name.replace('_', ' ')} are {summary.rates[name]}, over {most:.1%}"

@@ -13,6 +13,7 @@ from voice_agent.evaluation.gates import Changes
 from voice_agent.evaluation.runner import case_audio
 from voice_agent.evaluation.scoring import Result
 from voice_agent.evaluation.summary import Summary
+from voice_agent.evaluation.visits import VisitSummary
 
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
@@ -24,6 +25,7 @@ class Findings:
     rival: Summary | None = None  # the second configuration
     sweep: Sequence[tuple[float, Summary]] = ()  # by signal-to-noise ratio, lowest first
     baseline: Changes | None = None
+    visits: dict[str, VisitSummary] = field(default_factory=dict)  # by how they were said
     missed_gates: list[str] = field(default_factory=list)
 
     def json(self) -> str:
@@ -32,6 +34,7 @@ class Findings:
             "against": self.rival.figures() if self.rival else None,
             "sweep": [{"snr": snr, "accuracy": summary.accuracy.figures()} for snr, summary in self.sweep],
             "baseline": self.baseline._asdict() if self.baseline else None,
+            "visits": {how: summary.figures() for how, summary in self.visits.items()},
             "missed_gates": self.missed_gates,
             "misses": [miss.model_dump(include={"case", "turn", "blame"}) for miss in self.summary.misses],
         }
@@ -64,5 +67,8 @@ class Findings:
 
 
 def explain(miss: Result) -> str:
-    wanted, got = describe_calls(miss.case.expect), describe_calls(miss.turn.calls)
+    if miss.blame == "reply":
+        wanted = " and ".join([*miss.case.reply, *(f"not {pattern}" for pattern in miss.case.reply_not)])
+        return f"[reply] 「{miss.turn.heard}」 expected {wanted}; got 「{miss.turn.reply}」"
+    wanted, got = describe_calls(miss.case.expect or ()), describe_calls(miss.turn.calls)
     return f"[{miss.blame}] 「{miss.turn.heard}」 expected {wanted}; got {got} ({miss.turn.outcome})"

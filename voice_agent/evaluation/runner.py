@@ -1,6 +1,6 @@
 """Runs one case as a user would meet it, and finds the stage to blame for a miss."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from functools import cache
@@ -8,18 +8,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.pack import Stored
 from voice_agent.agent.turn import Router, Turn
 from voice_agent.agent.workplace import Workplace
 from voice_agent.assistant import Assistant
-from voice_agent.audio import Samples
+from voice_agent.audio import Samples, silence
+from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Case
 from voice_agent.evaluation.conditions import Condition
 from voice_agent.evaluation.scoring import Result, Stage, as_one_turn, mismatch, stores_wrong_value
+from voice_agent.evaluation.visits import Line
+from voice_agent.japanese.speakable import speakable
 from voice_agent.speech.synthesizer import Synthesizer
 
 if TYPE_CHECKING:
     from voice_agent.evaluation.transcripts import CachedRecognizer
+    from voice_agent.pipeline import Pipeline
 
 CASE_CLOCK = datetime(2027, 1, 12, 10, tzinfo=ZoneInfo("Asia/Tokyo"))
 LONGEST_CLIP_SECONDS = 120
@@ -39,6 +46,32 @@ class Runner:
         worst.unstable = len({result.passed for result in results}) > 1
         return worst
 
+    def visit(
+        self, script: Sequence[Line], pack: str, condition: Condition, *, typed: bool, speak: bool
+    ) -> tuple[list[Turn], Sequence[Stored]]:
+        """One turn for each line, and what they leave stored. With `speak`, a line that has no clip is synthesized."""
+        scorable = {name: each.stored for name, each in self.assistant.load(pack).packs.items() if each.stored}
+        if not scorable:
+            raise UserError(f"The pack {pack} has no `stored`, so its whole visits cannot be scored.")
+        with self._conversation(Case(id="visit", pack=pack)) as conversation:
+            pipeline, turns = None, []
+            for line in script:
+                if typed or not (line.audio or speak):
+                    turns.append(conversation.say(line.say))
+                    continue
+                pipeline = pipeline or self._pipeline(conversation, pack)
+                clip = read_clip(line.audio) if line.audio else self._said_aloud(line.say)
+                turns.append(as_one_turn(list(pipeline.replay([condition.apply(clip)]))))
+            return turns, [item for name, stored in scorable.items() for item in stored(conversation.context(name))]
+
+    def _said_aloud(self, text: str) -> Samples:
+        return np.concatenate([silence(0.3), 0.7 * self.assistant.synthesizer.render(speakable(text))])
+
+    def _pipeline(self, conversation: Conversation, pack: str) -> "Pipeline":
+        recognizer = self._recognizer(pack)
+        voice = _VoiceUnlessCached(self.assistant, recognizer)
+        return self.assistant.pipeline(conversation, recognizer=recognizer, synthesizer=voice)
+
     def _typed(self, case: Case) -> Result:
         with self._conversation(case) as conversation:
             return self._score(case, conversation.say(case.text or ""))
@@ -47,8 +80,7 @@ class Runner:
         recognizer = self._recognizer(str(case.pack))
         hits = recognizer.hits
         with self._conversation(case) as conversation:
-            voice = _VoiceUnlessCached(self.assistant, recognizer)
-            pipeline = self.assistant.pipeline(conversation, recognizer=recognizer, synthesizer=voice)
+            pipeline = self._pipeline(conversation, str(case.pack))
             turns = list(pipeline.replay([case_audio(case, condition)]))
         result = self._score(case, as_one_turn(turns))
         result.timed = bool(turns) and recognizer.hits == hits
@@ -87,10 +119,14 @@ class Runner:
         return CachedRecognizer(lambda: assistant.recognizer(toolbox), identity, folder, reuse=self._use_cache)
 
 
-def case_audio(case: Case, condition: Condition) -> Samples:
+def read_clip(file: str) -> Samples:
     from voice_agent.audio.files import read_audio
 
-    return condition.apply(read_audio(Path(str(case.audio)), LONGEST_CLIP_SECONDS))
+    return read_audio(Path(file), LONGEST_CLIP_SECONDS)
+
+
+def case_audio(case: Case, condition: Condition) -> Samples:
+    return condition.apply(read_clip(str(case.audio)))
 
 
 class _VoiceUnlessCached(Synthesizer):

@@ -1,5 +1,6 @@
 """Compares a turn with what its case expects."""
 
+import re
 from collections.abc import Sequence
 from typing import Any, Literal
 
@@ -11,7 +12,7 @@ from voice_agent.agent.turn import STAGES, Call, Turn
 from voice_agent.evaluation.cases import Case, Expected
 from voice_agent.japanese.codes import plain_code
 
-Stage = Literal["vad", "recognition", "tool", "arguments"]
+Stage = Literal["vad", "recognition", "tool", "arguments", "reply"]
 _ONLY_WHEN_COMPLETE = {"record"}  # a value that was asked about has not been stored
 
 
@@ -33,18 +34,25 @@ def made_calls(turn: Turn) -> list[Call]:
 
 
 def mismatch(case: Case, turn: Turn, toolbox: Toolbox) -> Stage | None:
+    says = all(re.search(pattern, turn.reply) for pattern in case.reply)
+    avoids = not any(re.search(pattern, turn.reply) for pattern in case.reply_not)
+    wrong_calls = None if case.expect is None else _wrong_calls(case.expect, turn, toolbox)
+    return wrong_calls or (None if says and avoids else "reply")
+
+
+def _wrong_calls(expect: Sequence[Expected], turn: Turn, toolbox: Toolbox) -> Stage | None:
     calls = made_calls(turn)
-    wanted = [expected.tool for expected in case.expect]
+    wanted = [expected.tool for expected in expect]
     if [call.tool for call in calls] != wanted:
         return "arguments" if [call.tool for call in turn.calls] == wanted else "tool"
-    return None if all(_agrees(*pair, toolbox) for pair in zip(case.expect, calls, strict=True)) else "arguments"
+    return None if all(_agrees(*pair, toolbox) for pair in zip(expect, calls, strict=True)) else "arguments"
 
 
 def stores_wrong_value(case: Case, turn: Turn, toolbox: Toolbox) -> bool:
     """A change that carries a number or text went through, and no expected call agrees with it."""
     for call in turn.calls:
         tool = toolbox.tools.get(call.tool)
-        if tool is None or call.status != "done" or tool.effects.read_only:
+        if case.expect is None or tool is None or call.status != "done" or tool.effects.read_only:
             continue
         carries_value = any(not isinstance(tool.kinds[name], Choice) for name in call.arguments)
         if carries_value and not any(_agrees(expected, call, toolbox) for expected in case.expect):

@@ -53,7 +53,8 @@ class Summary:
 
     def add(self, result: Result) -> None:
         case, turn = result.case, result.turn
-        wanted, made = [call.tool for call in case.expect], [call.tool for call in made_calls(turn)]
+        made = [call.tool for call in made_calls(turn)]
+        wanted = made if case.expect is None else [call.tool for call in case.expect]
         self.passed[case.id] = result.passed
         self.accuracy.add(result.passed)
         speakers = [case.speaker or ""] if case.audio else []
@@ -63,7 +64,7 @@ class Summary:
                 self.by[group][name].add(result.passed)
         for place in range(max(len(wanted), len(made), 1)):
             self.confusion[_at(wanted, place), _at(made, place)] += 1
-        if not wanted:
+        if case.expect == []:
             self.rates["false_activations"].add(bool(made))
         self.rates["wrong_values"].add(result.wrong_value)
         self.rates["asked_back"].add(turn.outcome == "asked")
@@ -77,7 +78,7 @@ class Summary:
                 self._timings["spoken" if case.audio else "typed"][stage].append(milliseconds)
         if result.blame:
             self.blame[result.blame] += 1
-            if len(self.misses) < MISSES_KEPT:
+            if len(self.misses) < MISSES_KEPT and not case.blind:
                 self.misses.append(result)
 
     @property

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from voice_agent.japanese.numbers import DIGIT_WORDS, find_numbers
 from voice_agent.japanese.phrase import PAUSE, Phrase, read
@@ -11,47 +12,87 @@ LETTER_NAMES = {
     "H": "エイチ エッチ", "I": "アイ", "J": "ジェー", "K": "ケー", "L": "エル", "M": "エム", "N": "エヌ",
     "O": "オー", "P": "ピー", "Q": "キュー", "R": "アール", "S": "エス", "T": "ティー テー", "U": "ユー",
     "V": "ブイ", "W": "ダブリュー ダブリュ ダブル", "X": "エックス", "Y": "ワイ", "Z": "ゼット ズィー",
-    "-": "ハイフン", "#": "シャープ",
+    "-": "ハイフン", "#": "シャープ", "/": "スラッシュ", "(": "カッコ", ")": "カッコトジ トジカッコ カッコトジル",
 }  # fmt: skip
 _LETTERS = {read(name).sound: letter for letter, names in LETTER_NAMES.items() for name in names.split()}
 _LETTERS |= {"でぃ": "D", "でい": "D", "てぃ": "T"}
 del _LETTERS["きゅう"]  # far more often a nine
 _PIECES = _LETTERS | {word: str(digit) for word, digit in DIGIT_WORDS.items()}
-_PIECE = re.compile("[A-Z0-9#-]|" + "|".join(sorted(_PIECES, key=len, reverse=True)))
+_PIECE = re.compile("[A-Z0-9#/()-]|" + "|".join(sorted(_PIECES, key=len, reverse=True)))
 # キュー after a letter is a Q if a の, written digits or four more digits follow: ジーキューの1639.
 _AFTER_A_Q = re.compile(f"の|、?[0-9]|(、?({'|'.join(DIGIT_WORDS)})){{4}}")
 _JOINER = re.compile(f"[{PAUSE}ーの.,]+")
 
 
+class Spelling(NamedTuple):
+    code: str
+    start: int
+    end: int
+
+    @property
+    def is_certain(self) -> bool:
+        """W750 and 15A may be a width and a rating."""
+        return bool(
+            re.search(
+                "[A-Z]{2}|[A-Z]-[0-9]|[ABCEFGJKMNPQS-VYZ][0-9]{3}", re.sub("^CH|[MC]M$|MPA$|K[WG]$", "", self.code)
+            )
+        )
+
+
 def find_code(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> str | None:
-    """The longest run of letters and digits, in upper-case ASCII, if it has a digit and three characters."""
-    sound = phrase.sound
-    for start, end in masked:
-        sound = sound[:start] + "_" * (end - start) + sound[end:]
+    """The longest model number."""
+    return max((found.code for found in find_codes(phrase, masked)), key=len, default=None)
+
+
+def find_codes(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> list[Spelling]:
+    """Each run of letters and digits that has a digit and three characters, in upper-case ASCII."""
     # Only numbers said as a whole (にひゃくさんじゅう): digit by digit, leading zeros must survive.
     whole = {
         number.start: number
         for number in find_numbers(phrase, masked)
-        if re.search("[十百千]|じゅ|[ひびぴ]ゃ|[せぜ]ん", sound[number.start : number.end])
+        if re.search("[十百千]|じゅ|[ひびぴ]ゃ|[せぜ]ん", phrase.sound[number.start : number.end])
     }
-    runs = [""]
-    position = 0
-    while position < len(sound):
+    sound = _with_marks(phrase)
+    for start, end in masked:
+        sound = sound[:start] + "_" * (end - start) + sound[end:]
+    runs: list[Spelling] = []
+    run, start, end, position = "", 0, 0, 0
+    while position <= len(sound):
         piece = _PIECE.match(sound, position)
+        start = start if run else position
         if position in whole:
-            runs[-1] += str(whole[position].value)
-            position = whole[position].end
-        elif piece and _is_spelling(phrase, sound, piece, runs[-1]):
-            is_q = piece[0] == "きゅう" and runs[-1].isalpha() and _AFTER_A_Q.match(sound, piece.end())
-            runs[-1] += "Q" if is_q else _PIECES.get(piece[0], piece[0])
-            position = piece.end()
-        elif runs[-1] and (joiner := _JOINER.match(sound, position)):
+            run += str(whole[position].value)
+            position = end = whole[position].end
+        elif piece and _is_spelling(phrase, sound, piece, run):
+            is_q = piece[0] == "きゅう" and run.isalpha() and _AFTER_A_Q.match(sound, piece.end())
+            run += "Q" if is_q else _PIECES.get(piece[0], piece[0])
+            position = end = piece.end()
+        elif run and (joiner := _JOINER.match(sound, position)) and not _is_whole(run, phrase, joiner.end()):
             position = joiner.end()
         else:
-            runs.append("")
-            position += 1
-    codes = [code for run in runs if len(code := run.strip("-")) >= 3 and re.search("[0-9]", code)]
-    return max(codes, key=len, default=None)
+            runs.append(Spelling(_tidy(run), start, end))
+            run, position = "", position + 1
+    return [found for found in runs if len(found.code) >= 3 and re.search("[0-9]", found.code)]
+
+
+def _with_marks(phrase: Phrase) -> str:
+    """The sound, with the slashes and brackets that it turned into pauses."""
+    written = (phrase.text[offset] for offset in phrase.offsets[:-1])
+    return "".join(mark if mark in "/()" else symbol for symbol, mark in zip(phrase.sound, written, strict=True))
+
+
+def _is_whole(run: str, phrase: Phrase, resumes: int) -> bool:
+    """What follows the pause is a count or another code, and no more of this one."""
+    rest = phrase.text[phrase.offsets[resumes] :]
+    follows = "[A-Z]{2,}-?[0-9]{2}|[0-9]+[一-鿿ァ-ヶつ]" + "|[0-9]{2}" * bool(re.search("[0-9]{3}$", run))
+    return bool(re.search("[A-Z]", run) and re.search("[0-9]", run) and re.match(follows, rest))
+
+
+def _tidy(run: str) -> str:
+    """A speaker seldom closes a bracket, and one that held Japanese is no part of the code."""
+    run = run.lstrip("-/)").rstrip("-/(")
+    run = run[1:].replace(")", "", 1) if run.startswith("(") else run
+    return run + ")" * (run.count("(") - run.count(")"))
 
 
 def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> bool:

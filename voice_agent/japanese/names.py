@@ -4,7 +4,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
-from rapidfuzz import fuzz
+from rapidfuzz import fuzz, process
 
 from voice_agent.japanese.phrase import Phrase, sound_of, unvoiced
 
@@ -30,12 +30,18 @@ class Names(Generic[T]):
             for name, sound, value in sorted(entries, key=lambda entry: (-len(entry[1]), str(entry)))
             if sound
         ]
+        self._loose = [entry[2] for entry in self._entries]
 
     def find(self, phrase: Phrase, known: Sequence[tuple[int, int]] = ()) -> list[Mention[T]]:
         """Mentions in order. Where two overlap, the one that explains more stays. `known` spans were heard right."""
         loose = unvoiced(phrase.sound)
         found: list[tuple[float, Mention[T]]] = []
-        for name, sound, loose_sound, value in self._entries:
+        alike = process.cdist([loose], self._loose, scorer=fuzz.partial_ratio, score_cutoff=_LEAST_SIMILARITY)[
+            0
+        ].tolist()
+        for (name, sound, loose_sound, value), similarity in zip(self._entries, alike, strict=True):
+            if not (similarity or name in phrase.text):
+                continue
             spans = _exact_spans(phrase, name, sound)
             found += [(len(sound), Mention(value, start, end, True)) for start, end in spans]
             if not spans and _SHORTEST_INEXACT <= len(sound) <= len(loose) + 1:

@@ -50,8 +50,10 @@ _TOKEN = re.compile(
     r"[0-9]{1,3}(?:,[0-9]{3})+(?![0-9])|[0-9]+|\.|てん"
     rf"|に(?=い(?!{_WORDS}|てん|{PAUSE}|$))|(?!せんち)(?:{_WORDS})"  # the に of にいれて, and not the せん of せんち
 )
-_UNIT = re.compile("みり|せんち|めえとる|めえたあ|えん|ぷん|ふん|じかん")
-_CLOSES_A_NUMBER = re.compile(rf"$|{PAUSE}|{_UNIT.pattern}|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|ある")
+_UNIT = re.compile("みり|せんち|めえとる|めえたあ|えん|ぷん|ふん|じかん|しゃく|へえべえ|あんぺあ")
+_CLOSES_A_NUMBER = re.compile(
+    rf"$|{PAUSE}|{_UNIT.pattern}|ごお|かけ|ねん|がつ|あんぺあ|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|ある"
+)
 _NOT_NUMERALS = re.compile("よさん|たくさん|おくさん|みなさん|けえさん|せえさん")  # their さん would join a number
 _MAX_TOKENS = 16
 
@@ -110,6 +112,8 @@ def _runs(phrase: Phrase, sound: str) -> Iterator[list[_Token]]:
     for match in _TOKEN.finditer(sound):
         if not (phrase.starts_word(match.start()) and phrase.starts_word(match.end())):
             continue
+        if run and run[-1].end == match.start() and phrase.written(*match.span()) == "ごう":
+            continue  # 号, as in にじゅうごう; a drawn-out five is written ごー
         if run and run[-1].end != match.start():
             yield run
             run = []

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
@@ -27,7 +28,7 @@ _VOWEL = {
     for kana in row
 }
 _KANJI = re.compile("[一-鿿々]")
-_NUMERAL_OR_KANA = re.compile(f"[{KANJI_NUMERALS}\\dぁ-ー]+")
+_NUMERAL_OR_KANA = re.compile(f"[{KANJI_NUMERALS}\\dぁ-ー]+|[{KANJI_NUMERALS}]+[間尺寸]")
 _PUNCTUATION = re.compile(r"[^\w〜~〇.,:/#-]|_|(?<!\d)[.,:/]|[.,:/](?!\d)")
 
 
@@ -46,13 +47,22 @@ class Phrase:
         offsets = tuple(offset - self.offsets[start] for offset in self.offsets[start : end + 1])
         return Phrase(self.written(start, end), self.sound[start:end], offsets)
 
+    def position(self, offset: int) -> int:
+        """The first position in `sound` at or after an offset in `text`."""
+        return bisect_left(self.offsets, offset)
+
+    @property
+    def is_spelled(self) -> bool:
+        """False for all-hiragana text, of which a dictionary or an embedding says little."""
+        return bool(re.search("[ァ-ヶ一-鿿A-Za-z]", self.text))
+
     def starts_word(self, position: int) -> bool:
         """False inside the reading of a kanji word, such as between ぜん and かい of 前回."""
         return position == 0 or self.offsets[position] != self.offsets[position - 1]
 
 
 @cache
-def _dictionary() -> sudachipy.Dictionary:
+def dictionary() -> sudachipy.Dictionary:
     return sudachipy.Dictionary()
 
 
@@ -70,10 +80,15 @@ def _readings(text: str) -> tuple[str, list[int]]:
         return hiragana(text), list(range(len(text)))
     kana: list[str] = []
     offsets: list[int] = []
-    for word in _dictionary().tokenizer(sudachipy.SplitMode.A, fields={"surface", "reading_form"}).tokenize(text):
+    for word in dictionary().tokenizer(sudachipy.SplitMode.A, fields={"surface", "reading_form"}).tokenize(text):
         surface = word.surface()
         # Kana is taken as written: a dictionary misreads all-kana text.
-        if _KANJI.search(surface) and not _NUMERAL_OR_KANA.fullmatch(surface):
+        if (split := re.fullmatch(r"(\D+)(\d+)", surface)) and _KANJI.search(split[1]):  # the 高2 of 天井高2.3
+            head, head_offsets = _readings(split[1])
+            reading = head + split[2]
+            offsets += [word.begin() + offset for offset in head_offsets]
+            offsets += range(word.end() - len(split[2]), word.end())
+        elif _KANJI.search(surface) and not _NUMERAL_OR_KANA.fullmatch(surface):
             reading = word.reading_form() or surface
             offsets += [word.begin()] * len(reading)
         else:
@@ -94,7 +109,7 @@ def read(text: str) -> Phrase:
     kana, offsets = _readings(text)
     sound: list[str] = []
     is_long = False
-    for character in _PUNCTUATION.sub(PAUSE, kana).translate(_SAME_SOUND):
+    for character in _PUNCTUATION.sub(PAUSE, kana.replace("−", "-")).translate(_SAME_SOUND):
         vowel = _VOWEL.get(sound[-1]) if sound else None
         # A vowel is long only once: the い of えーいち begins a word.
         is_long = bool(vowel) and (character == "ー" or (not is_long and f"{vowel}{character}" in ("おう", "えい")))

@@ -1,71 +1,118 @@
-"""Numbers with their units: lengths in millimetres, and yen."""
+"""Numbers with their signs and units. Lengths become millimetres."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from voice_agent.japanese.numbers import Number
 from voice_agent.japanese.phrase import Phrase
 
+MILLIMETRES, YEN, COUNT = "mm", "円", "count"
 _LENGTH_UNIT = re.compile(
-    "、?(?:(?P<mm>みり(?:めえとる|めえたあ)?|MM)|(?P<cm>せんち(?:めえとる|めえたあ)?|CM)|(?P<m>めえとる|めえたあ?|M(?![A-Z])))"
+    "、?(?:(?P<mm>みり(?:めえとる|めえたあ)?|MM)|(?P<cm>せんち(?:めえとる|めえたあ)?|CM)"
+    "|(?P<m>めえとる|めえたあ?|M(?![A-Z2]))|(?P<shaku>[しじ]ゃく)|(?P<sun>[すず]ん(?!ぽ))|(?P<ken>けん(?=$|はん|、|です)))"
 )
-_MILLIMETRES = {"mm": 1, "cm": 10, "m": 1000}
-# Matched on the written text, as readings like かい and ねん also begin particles.
-_COUNTER = re.compile(
-    "[回枚個階号年時分秒月日円人本台番軒件歳度坪畳帖段つ%]|[かヶケ箇][所月]|トン|キロ|インチ|尺|寸|間(?!口)"
+_SUN = Decimal(1000) / 33
+_SCALES: dict[str, Decimal | int] = {"mm": 1, "cm": 10, "m": 1000, "sun": _SUN, "shaku": 10 * _SUN, "ken": 60 * _SUN}
+_WRITTEN_LENGTH_UNIT = re.compile("(?P<shaku>尺)|(?P<sun>寸(?!法))|(?P<ken>間(?![口違仕]))")
+_HEARD_UNITS = {
+    YEN: "えん", "号": "ごお(?!け)", "A": "あんぺあ|A(?![A-Z])", "V": "ぼると|V(?![A-Z])", "kW": "きろわっと|KW",
+    "W": "わっと", "㎡": "へえべえ|へえほおめえとる|M2", "L": "りっとる|りったあ|L(?![A-Z])",
+    "MPa": "めが(?:ぱす(?:かる)?)?|MPA", "キロ": "きろ(?!く)(?:ぐらむ)?|KG", "インチ": "いんち", "%": "ぱあせんと",
+    "人工": "にんく", "坪": "つぼ", "年": "ねん",
+}  # fmt: skip
+_OTHER_UNITS = [(unit, re.compile(sound)) for unit, sound in _HEARD_UNITS.items()]
+# Matched on the written text, as readings like かい and ど also begin other words.
+_WRITTEN_UNIT = re.compile(
+    "(?P<unit>人工|[号年度坪畳帖%])|[回枚個階時分秒月日人本台番軒件歳段つ口穴式面組箱]|[かカヶケ箇][所月]|トン|セット"
 )
-_OTHER_UNIT = re.compile("しゃく|すん|いんち|きろ")
+_KANA_COUNTER = re.compile("かしょ|まい|[ほぼぽ]ん|だい(?!たい)|[くぐ]ち|かい|しき|こ(?![こちっのれ])")
+_LARGEST_KANA_COUNT = 30
 _MINUS = re.compile("(?:まいなす、?|(?<![0-9A-Z])-)$")
 
 
 @dataclass(frozen=True)
 class Quantity:
-    value: int
+    value: int | float
     start: int
     end: int
     doubtful: bool = False
+    unit: str = ""  # none for a bare number
+
+    @property
+    def is_length(self) -> bool:
+        return self.unit in ("", MILLIMETRES)
+
+    def as_length(self) -> "Quantity":
+        """A bare number is millimetres. 1.7 is metres and 42.5 centimetres, subject to a question."""
+        if self.value % 1 == 0:
+            return self
+        return replace(self, value=round(self.value * (1000 if abs(self.value) < 10 else 10)), doubtful=True)
+
+
+def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]:
+    """2メーター20 and 8センチ5ミリ are one each. 尺, 寸 and 間 differ by region and trade, so they are doubtful."""
+    sound = phrase.sound
+    found: list[Quantity] = []
+    open_scale: Decimal | int = 0  # the unit of the last length, while a smaller part may still follow it
+    for number in numbers:
+        if found and number.start < found[-1].end:  # the 2 of m2
+            continue
+        scale, unit, end = _unit_after(phrase, number)
+        follows = found and sound[found[-1].end : number.start] in ("", "、", "と", "とんで")
+        if follows and scale < open_scale and (unit or open_scale in (10, 1000)) and unit in ("", MILLIMETRES):
+            part = number.value * (scale or (10 if open_scale == 1000 and number.value < 100 else 1))
+            if part < open_scale:
+                whole = found.pop()
+                # 1メートル5 is 1050 to some speakers and 1500 to others.
+                doubtful = whole.doubtful or part % 1 != 0 or (not unit and open_scale == 1000 and number.value < 10)
+                found.append(Quantity(whole.value + round(part), whole.start, end, doubtful, MILLIMETRES))
+                open_scale = scale
+                continue
+        if not number.certain and unit in ("", "年"):
+            continue
+        value = number.value * (scale or 1)
+        if (scale or unit in ("畳", "帖", "坪")) and re.match("はん(?!た)", sound[end:]):
+            value, end = value + Decimal(scale or 1) / 2, end + 2
+        value *= -1 if _MINUS.search(sound[: number.start]) else 1
+        plain = round(value) if scale or value % 1 == 0 else float(value)
+        found.append(Quantity(plain, number.start, end, bool(scale) and (value % 1 != 0 or scale % 1 != 0), unit))
+        open_scale = scale
+    for half in re.finditer("半間|はん[けげ]ん", phrase.text):
+        start, end = map(phrase.position, half.span())
+        found.append(Quantity(round(30 * _SUN), start, end, True, MILLIMETRES))
+    return sorted(found, key=lambda quantity: quantity.start)
+
+
+def _unit_after(phrase: Phrase, number: Number) -> tuple[Decimal | int, str, int]:
+    """How many millimetres the unit is, or 0; its name; and where it ends."""
+    sound, offset = phrase.sound, phrase.offsets[number.end]
+    if written := _WRITTEN_LENGTH_UNIT.match(phrase.text, offset):
+        return _SCALES[str(written.lastgroup)], MILLIMETRES, phrase.position(written.end())
+    if written := _WRITTEN_UNIT.match(phrase.text, offset):
+        return 0, written["unit"] or COUNT, phrase.position(written.end())
+    for unit, pattern in _OTHER_UNITS:
+        if (heard := pattern.match(sound, number.end)) and phrase.starts_word(heard.end()):
+            return 0, unit, heard.end()
+    heard = _LENGTH_UNIT.match(sound, number.end)
+    if heard and (heard.lastgroup in ("mm", "cm", "m") or number.value <= _LARGEST_KANA_COUNT):
+        return _SCALES[str(heard.lastgroup)], MILLIMETRES, heard.end()
+    counter = _KANA_COUNTER.match(phrase.text, offset)
+    if counter and number.value <= _LARGEST_KANA_COUNT and (number.certain or not phrase.is_spelled):
+        return 0, COUNT, phrase.position(counter.end())
+    return 0, "", number.end
 
 
 def find_lengths(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]:
-    """Lengths in millimetres. A bare number is millimetres; 2メーター20 and 8センチ5ミリ are one length each."""
-    sound = phrase.sound
-    lengths: list[Quantity] = []
-    open_unit = 0  # the unit of the last length, while a smaller part may still follow it
-    for number in numbers:
-        unit = _LENGTH_UNIT.match(sound, number.end)
-        scale = _MILLIMETRES[str(unit.lastgroup)] if unit else 0
-        end = unit.end() if unit else number.end
-        if not unit and (_COUNTER.match(phrase.text, phrase.offsets[end]) or _OTHER_UNIT.match(sound, end)):
-            continue
-        if lengths and scale < open_unit and sound[lengths[-1].end : number.start] in ("", "、", "と", "とんで"):
-            part = number.value * (scale or (10 if open_unit == 1000 and number.value < 100 else 1))
-            if part < open_unit:
-                whole = lengths.pop()
-                # 1メートル5 is 1050 to some speakers and 1500 to others.
-                doubtful = whole.doubtful or part % 1 != 0 or (not unit and open_unit == 1000 and number.value < 10)
-                lengths.append(Quantity(whole.value + int(part), whole.start, end, doubtful))
-                open_unit = scale
-                continue
-        if not number.certain and not unit:
-            continue
-        value = number.value * (scale or 1)
-        if unit and re.match("はん(?!た)", sound[end:]):
-            value, end = value + Decimal(scale) / 2, end + 2
-        doubtful = value % 1 != 0
-        if doubtful and not unit:
-            value *= 1000 if value < 10 else 10  # 1.7 is metres and 42.5 centimetres, subject to a question
-        sign = -1 if _MINUS.search(sound[: number.start]) else 1
-        lengths.append(Quantity(sign * round(value), number.start, end, doubtful))
-        open_unit = scale
-    return lengths
+    """In millimetres."""
+    return [quantity.as_length() for quantity in find_quantities(phrase, numbers) if quantity.is_length]
 
 
 def find_yen(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]:
     """Sums of money: numbers followed by 円, or of 10,000 and more."""
     return [
-        Quantity(int(number.value), number.start, number.end)
+        Quantity(int(number.value), number.start, number.end, unit=YEN)
         for number in numbers
         if number.certain and (number.value >= 10_000 or phrase.sound.startswith("えん", number.end))
     ]

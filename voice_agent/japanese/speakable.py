@@ -6,7 +6,7 @@ import unicodedata
 from voice_agent.japanese.codes import LETTER_NAMES
 
 _DIGIT_NAMES = ("ゼロ", "イチ", "ニー", "サン", "ヨン", "ゴー", "ロク", "ナナ", "ハチ", "キュー")
-_CODE = re.compile(r"(?<![0-9A-Za-z])(?=[A-Z0-9#-]*[0-9])(?=[0-9#-]*[A-Z])[A-Z0-9][A-Z0-9#-]+")
+_CODE = re.compile(r"(?<![0-9A-Za-z])(?=[A-Z0-9#/()-]*[0-9])(?=[0-9#-]*[A-Z])[A-Z0-9][A-Z0-9#/()-]+")
 _REWRITES = (
     (r"(\d{4})-0?(\d\d?)-0?(\d\d?)", r"\1年\2月\3日"),
     (r"(\d\d?):00", r"\1時"),

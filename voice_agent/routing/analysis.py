@@ -1,17 +1,20 @@
-"""A phrase with its numbers and option names found."""
+"""A phrase with what it mentions found: numbers, codes, moments, options' names and the trade's terms."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from zlib import crc32
 
-from voice_agent.agent.arguments import Choice, Date, Time, Value
+from voice_agent.agent.arguments import Choice, Date, Place, Time, Value
 from voice_agent.agent.pack import Toolbox
+from voice_agent.japanese.codes import Spelling, find_codes
 from voice_agent.japanese.dates import find_moments
+from voice_agent.japanese.lexicon import Lexicon
 from voice_agent.japanese.names import Mention, Names
 from voice_agent.japanese.numbers import Number, find_numbers
 from voice_agent.japanese.phrase import PAUSE, Phrase
-from voice_agent.japanese.quantities import find_lengths
+from voice_agent.japanese.quantities import Quantity, find_quantities
 
 NUMBER, DATE, TIME, DURATION = "#", "\uf8fd", "\uf8fe", "\uf8ff"
 _SOME_DAY = datetime(2024, 1, 1)  # only where dates are matters here, not which they are
@@ -24,7 +27,11 @@ class Analysis:
     phrase: Phrase
     mentions: dict[str, list[Mention[Value]]]  # by argument name
     masked: list[tuple[int, int]]
-    numbers: list[Number]
+    numbers: list[Number]  # those that are no part of a code
+    quantities: list[Quantity]  # the same, with their units
+    codes: list[Spelling]
+    moments: dict[tuple[int, int], str]
+    terms: list[Mention[str]]  # each with its kind, such as "things"
     sound: str  # the phrase's sound with each number one symbol, and no pauses
     shape: str  # the same with pauses kept, and each option's name one symbol for its argument
     starts: list[int]  # for each symbol of `shape`, and its end, the position in the phrase's sound
@@ -51,6 +58,9 @@ class Analyzer:
             names.setdefault(key, []).extend((name, o.value) for o in choice.options for name in o.names)
         self._names = {key: Names(entries) for key, entries in sorted(names.items()) if entries}
         kinds = [kind for tool in toolbox.spoken_tools.values() for kind in tool.kinds.values()]
+        terms = (item for pack in toolbox.packs.values() for item in pack.terms.items())
+        self._terms = Lexicon((word, kind) for kind, words in terms for word in words)
+        self.sorts = {key: _sort(key, choice, toolbox) for key, choice in choices(toolbox)}
         self._has_moments = any(isinstance(kind, Date | Time) for kind in kinds)
 
     def _mentions(self, phrase: Phrase) -> dict[str, list[Mention[Value]]]:
@@ -78,15 +88,38 @@ class Analyzer:
             for mention in found:
                 spans[mention.start, mention.end] = spans.get((mention.start, mention.end), "") + key
         masked = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 2]
+        terms = [t for t in self._terms.find(phrase) if _is_a_term(t, phrase)]
+        masked += [(term.start, term.end) for term in terms if term.end - term.start > 3]
         numbers = find_numbers(phrase, [*masked, *moments])
         number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain} | moments
-        for length in find_lengths(phrase, numbers):  # 8センチ5ミリ is one number, which no cut may part
-            if len(parts := [n for n in numbers if length.start <= n.start < length.end]) > 1:
-                number_symbols[length.start, parts[-1].end] = NUMBER
-        name_symbols = {span: chr(_PRIVATE_USE + crc32(keys.encode()) % 6000) for span, keys in spans.items()}
+        codes = find_codes(phrase, masked)
+        numbers = [n for n in numbers if not any(c.is_certain and c.start <= n.start < c.end for c in codes)]
+        quantities = find_quantities(phrase, numbers)
+        for quantity in quantities:  # 8センチ5ミリ is one number, which no cut may part
+            if len(parts := [n for n in numbers if quantity.start <= n.start < quantity.end]) > 1:
+                number_symbols[quantity.start, parts[-1].end] = NUMBER
+        name_symbols = {span: _name_symbol(keys) for span, keys in spans.items()}
+        term_symbols = {(term.start, term.end): _name_symbol(term.value) for term in terms}
         sound = _rewrite(phrase.sound, number_symbols)[0].replace(PAUSE, "")
-        shape, starts = _rewrite(phrase.sound, number_symbols, name_symbols)
-        return Analysis(phrase, mentions, masked, numbers, sound, shape, starts)
+        shape, starts = _rewrite(phrase.sound, number_symbols, term_symbols | name_symbols)
+        return Analysis(phrase, mentions, masked, numbers, quantities, codes, moments, terms, sound, shape, starts)
+
+
+def _sort(key: str, choice: Choice, toolbox: Toolbox) -> str:
+    """What the names under a key are, in words that hold for any pack."""
+    if not any(key in tool.kinds for tool in toolbox.spoken_tools.values()):
+        return "value"
+    return "place" if isinstance(choice, Place) else "field" if any(o.takes for o in choice.options) else "option"
+
+
+def _is_a_term(term: Mention[str], phrase: Phrase) -> bool:
+    """Among kanji, a short run of hiragana is a piece of some other word."""
+    in_hiragana = re.fullmatch("[ぁ-ん]+", phrase.written(term.start, term.end))
+    return not (in_hiragana and phrase.is_spelled and term.end - term.start < 3)
+
+
+def _name_symbol(key: str) -> str:
+    return chr(_PRIVATE_USE + crc32(key.encode()) % 6000)
 
 
 def _outside_dates(

@@ -1,20 +1,16 @@
-"""More examples from the ones written: other options' names swapped in, corrections, and joined commands."""
+"""More examples from the ones written: other options' names swapped in, corrections and ellipses."""
 
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from voice_agent.agent.arguments import Choice, Date, Integer, Option, Time
-from voice_agent.agent.examples import AMEND, CORRECTION, LIKEWISE, NEW_COMMAND, Example
+from voice_agent.agent.examples import AMEND, LIKEWISE, Example
 from voice_agent.agent.pack import Toolbox
-from voice_agent.japanese.phrase import PAUSE, read
-from voice_agent.routing.analysis import NUMBER, Analysis, choices
+from voice_agent.routing.analysis import Analysis, choices
 
 # These only manufacture training data; at run time no phrase is looked up.
-_CONNECTIVES = (
-    "", "", "", "", "", "あと", "あと、", "それと", "それから", "で、", "で", "そしたら", "ほんで", "ついでに",
-)  # fmt: skip
-_EDITING_TERMS = (
+EDITING_TERMS = (
     "いや", "いや、", "あ、いや", "あ、違う、", "違う", "違う違う、", "あ、ごめん", "ごめん、", "あ、ちゃう、",
     "ちゃうわ、", "じゃなくて", "じゃなくて、", "じゃなかった", "じゃない、", "やなくて", "ではなくて", "間違えた、",
     "あ、間違い、", "訂正、", "もとい、", "あ、やっぱ", "やっぱり", "あ、待って、", "いや待って、やっぱり",
@@ -39,7 +35,7 @@ _ELLIPSES = (
 def swapped_names(example: Example, analysis: Analysis, toolbox: Toolbox, rng: random.Random) -> Example | None:
     """The example with the option that it names replaced by another, so that every name meets every pattern."""
     tool = toolbox.tools.get(example.label)
-    if tool is None or example.spans or example.after:
+    if tool is None or example.marks or example.after:
         return None
     text, arguments, edits = analysis.phrase.text, dict(example.arguments), []
     for name, value in example.arguments.items():
@@ -77,23 +73,4 @@ def fragments(toolbox: Toolbox, rng: random.Random) -> Iterator[Example]:
         pairs += [rng.sample(_MOMENTS, 2) for _ in range(60)]
         yield from (Example(form.format(new=new), LIKEWISE) for form in _ELLIPSES for new in _MOMENTS[:2])
     for old, new in pairs:
-        yield Example(rng.choice(_AMENDMENTS).format(term=rng.choice(_EDITING_TERMS), old=old, new=new), AMEND)
-
-
-def joined_shapes(commands: Sequence[str], count: int, rng: random.Random) -> Iterator[str]:
-    """Shapes of two or three commands in one breath, or of one corrected, with the joints marked."""
-    short = [shape.strip(PAUSE) for shape in commands if len(shape) <= 16] or list(commands)
-    terse = [shape for shape in short if len(shape) <= 5] or short
-    for _ in range(count):
-        pool = rng.choice((short, terse))
-        first, second = rng.choice(pool), rng.choice(pool)
-        pause = rng.choice((PAUSE, PAUSE, ""))
-        if rng.random() < 0.55:
-            first += rng.choice(("", "", "の", "で", "に")) if first.endswith(NUMBER) and NUMBER in second else ""
-            joined = first + pause + NEW_COMMAND + read(rng.choice(_CONNECTIVES)).sound + second
-            yield joined + (pause + NEW_COMMAND + rng.choice(pool) if rng.random() < 0.15 else "")
-        else:
-            names = [i for i, symbol in enumerate(first) if symbol >= "\ue000"]
-            if names and rng.random() < 0.4:  # broken off after a name, and begun again
-                first, second = first[: names[0] + 1], first
-            yield first + pause + CORRECTION + read(rng.choice(_EDITING_TERMS)).sound + second
+        yield Example(rng.choice(_AMENDMENTS).format(term=rng.choice(EDITING_TERMS), old=old, new=new), AMEND)

@@ -58,6 +58,7 @@ def by_sound(analysis: Analysis, context: Collection[str] = ()) -> Features:
         flags.append(f"{key} last {mentions[-1].value}")
         if NUMBER in sound:
             flags.append(f"{key}{NUMBER}")
+    flags += [f"unit {quantity.unit}" for quantity in analysis.quantities]
     grams += [gram for item in context for gram in _grams(item, sound, range(2, 4))]
     return Features(_hashes(grams), _hashes([*flags, *context]))
 
@@ -71,11 +72,6 @@ def by_spelling(analysis: Analysis, sounded: Features, meaning: NDArray[np.float
 def bare_text(analysis: Analysis) -> str:
     """With no final full stop, which a recognizer adds and a typist does not."""
     return analysis.phrase.text.strip("、。!. ")
-
-
-def is_spelled(analysis: Analysis) -> bool:
-    """False for all-hiragana text, whose embedding says little."""
-    return bool(re.search("[ァ-ヶ一-鿿A-Za-z]", analysis.phrase.text))
 
 
 def gaps(shape: str) -> list[int]:

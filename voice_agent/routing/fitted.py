@@ -17,9 +17,12 @@ from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.linear import Floats
 from voice_agent.routing.local import LocalRouter
 from voice_agent.routing.model import RouterModel
+from voice_agent.routing.ranker import Ranker
+from voice_agent.routing.reader import Reader
 
 _HERE = Path(__file__).parent
 GENERAL_EXAMPLES = sorted((_HERE / "examples").glob("*.txt"))
+_FITTING = ("analysis", "augment", "encoder", "features", "linear", "model", "training")  # the code that a fit runs
 _ROUTERS_KEPT = 20
 _LESSON_WEIGHT = 6  # one taught example must be heard among thousands
 
@@ -41,9 +44,14 @@ def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[E
 def fitted_router(
     toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()
 ) -> LocalRouter:
-    examples = training_examples(toolbox, extra)
-    digest = hashlib.sha256(repr((examples, [(t.kinds, t.required) for t in toolbox.spoken_tools.values()])).encode())
-    for source in sorted([*_HERE.glob("*.py"), *(_HERE.parent / "japanese").glob("*.py")]):
+    model = fitted_model(toolbox, training_examples(toolbox, extra), encoder, cache)
+    return LocalRouter(toolbox, model, encoder.embed, Reader(), Ranker())
+
+
+def fitted_model(toolbox: Toolbox, examples: Sequence[Example], encoder: SentenceEncoder, cache: Path) -> RouterModel:
+    tools = [(tool.kinds, tool.required) for tool in toolbox.spoken_tools.values()]
+    digest = hashlib.sha256(repr((examples, tools, [pack.terms for pack in toolbox.packs.values()])).encode())
+    for source in sorted([*(_HERE / f"{name}.py" for name in _FITTING), *(_HERE.parent / "japanese").glob("*.py")]):
         digest.update(source.read_bytes())
     folder = cache / "routers" / digest.hexdigest()[:20]
     if not folder.is_dir():
@@ -56,8 +64,7 @@ def fitted_router(
         for stale in _by_age(folder.parent)[_ROUTERS_KEPT:]:
             shutil.rmtree(stale, ignore_errors=True)
     with loading(folder):
-        model = RouterModel.load(folder)
-    return LocalRouter(toolbox, model, encoder)
+        return RouterModel.load(folder)
 
 
 def _by_age(routers: Path) -> list[Path]:

@@ -1,124 +1,96 @@
-"""The on-device router: reads an utterance as an answer, as commands, or as neither."""
+"""The on-device router: text → mentions → candidate readings → one ranker → act, ask or stay silent."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from typing import NamedTuple
 
-from voice_agent.agent.arguments import Choice, Rows, Text
-from voice_agent.agent.examples import AMEND, APPROVE, HESITATE, IGNORE, LIKEWISE, REJECT
+from voice_agent.agent.arguments import Text, ValueOf
+from voice_agent.agent.examples import HESITATE
 from voice_agent.agent.pack import Toolbox
-from voice_agent.agent.turn import Decision, Intent, Question, Request
-from voice_agent.japanese.numbers import lone_number
-from voice_agent.japanese.phrase import PAUSE, Phrase, read
-from voice_agent.routing.analysis import Analyzer
-from voice_agent.routing.commands import Resolver
-from voice_agent.routing.encoder import SentenceEncoder
-from voice_agent.routing.features import bare_text, by_sound, by_spelling, is_spelled
-from voice_agent.routing.model import ANSWER, OTHER, TOOL, Evidence, RouterModel, describe_call
-from voice_agent.routing.slots import Segment, SlotFiller
-from voice_agent.routing.splitting import split
+from voice_agent.agent.turn import Decision, Intent, Request
+from voice_agent.japanese.phrase import PAUSE, read
+from voice_agent.routing import evidence
+from voice_agent.routing.analysis import Analysis, Analyzer
+from voice_agent.routing.choosing import Chooser
+from voice_agent.routing.clauses import ClauseReader, last_calls
+from voice_agent.routing.drafting import Drafter
+from voice_agent.routing.evidence import Row
+from voice_agent.routing.linear import Floats
+from voice_agent.routing.model import RouterModel, describe_call
+from voice_agent.routing.pieces import Piece, cut_pieces
+from voice_agent.routing.reader import Reader, Structure
+from voice_agent.routing.readings import Reading, readings
+from voice_agent.routing.slots import SlotFiller
+from voice_agent.routing.splitting import Span, Split, splits
+from voice_agent.routing.statements import PUNCTUATION
 
-SURE_OF_APPROVAL = 0.8
-SURE_OF_REJECTION = 0.5
-_SURE_OF_A_FOLLOW_UP = 0.8
-_SHORT_ANSWER = 10  # symbols
+_BEAM = 2
+
+
+class Candidates(NamedTuple):
+    readings: list[Reading]
+    none_of_these: Row  # its score is the chance that the right reading was never proposed
 
 
 class LocalRouter:
-    def __init__(self, toolbox: Toolbox, model: RouterModel, encoder: SentenceEncoder) -> None:
-        self._tools, self._model = toolbox.spoken_tools, model
-        self._analyze = Analyzer(toolbox)
-        self._meaning = lru_cache(maxsize=64)(lambda text: encoder.embed([text])[0])
+    def __init__(
+        self,
+        toolbox: Toolbox,
+        model: RouterModel,
+        embed: Callable[[Sequence[str]], Floats],
+        reader: Reader,
+        rank: Callable[[Sequence[Row]], Sequence[float]],
+    ) -> None:
+        self._tools, self._model, self._embed = toolbox.spoken_tools, model, embed
+        self.analyze, self._read, self._rank = Analyzer(toolbox), reader, rank
 
     def route(self, request: Request) -> Decision:
         phrase = read(request.text)
         if not phrase.sound.strip(PAUSE):
             return Decision(label=HESITATE)
-        previous = self._previous(request)
-        whole = self._segment(phrase, previous)
-        return replace(self._decide(request, whole, previous), finished=self._model.finished(whole.analysis.shape))
+        analysis = self.analyze(phrase)
+        decision = self._dictation(analysis) or self._choose(self.candidates(request, analysis))
+        return replace(decision, finished=self._model.finished(analysis.shape))
 
-    def _decide(self, request: Request, whole: Segment, previous: Intent | None) -> Decision:
-        filler = SlotFiller(self._model, request)
-        if request.question and (decision := self._answer_question(request.question, whole, filler)):
-            return decision
-        if request.awaits_approval:
-            decision = self._answer_then_command(whole, previous, filler) or self._read_approval(whole)
-            if decision:
-                return decision
-        return self._commands(whole, previous, filler)
+    def candidates(self, request: Request, analysis: Analysis, width: int = _BEAM) -> Candidates:
+        structure = self._read(analysis, self.analyze.sorts)
+        ways = splits(analysis, structure, self._model)
+        pieces, reader = self.prepare(request, analysis, structure, ways)
+        found = [reading for split in ways for reading in readings(split, pieces, reader, self._rank, width)]
+        words = evidence.of_the_words(pieces[0, len(analysis.phrase.sound)])
+        best = max(found, key=lambda reading: reading.rows[0]["cuts_by_the_reader"])
+        return Candidates(
+            found, words | evidence.of_the_situation(request) | best.rows[0] | {"as_none": 1, "as_cuts": 0}
+        )
 
-    def _previous(self, request: Request) -> Intent | None:
-        """The call that a correction or an ellipsis builds on."""
-        if request.question:
-            return request.question.intent
-        calls = [call for turn in request.history[-2:] for call in turn.calls if call.tool in self._tools]
-        return Intent(calls[-1].tool, calls[-1].arguments) if calls else None
+    def prepare(
+        self, request: Request, analysis: Analysis, structure: Structure, ways: Sequence[Split]
+    ) -> tuple[dict[Span, Piece], ClauseReader]:
+        whole = 0, len(analysis.phrase.sound)
+        clauses = [attempts for split in ways for attempts in split.clauses]
+        spans = [whole, *(span for attempts in clauses for span in (*attempts, (attempts[0][0], attempts[-1][1])))]
+        facts = [
+            fact
+            for call in last_calls(request, self._tools)[-1:]
+            for fact in describe_call(call.tool, [f"{name}={value}" for name, value in call.arguments.items()])
+            if fact in self._model.contexts
+        ]
+        pieces = cut_pieces(analysis, structure, spans, self.analyze, self._embed, self._model, facts)
+        return pieces, ClauseReader(self._tools, request, Drafter(request, SlotFiller(request)), pieces[whole])
 
-    def _segment(self, phrase: Phrase, previous: Intent | None) -> Segment:
-        analysis = self._analyze(phrase)
-        facts = describe_call(previous.tool, [f"{k}={v}" for k, v in previous.arguments.items()]) if previous else []
-        sound = by_sound(analysis, [fact for fact in facts if fact in self._model.contexts])
-        spelling = by_spelling(analysis, sound, self._meaning(bare_text(analysis))) if is_spelled(analysis) else None
-        evidence = Evidence(sound, spelling)
-        return Segment(analysis, evidence, self._model.guess(TOOL, evidence))
-
-    def _commands(self, whole: Segment, previous: Intent | None, filler: SlotFiller) -> Decision:
-        groups = list(split(whole.analysis, self._model))
-        commands = Resolver(self._tools, filler, self._segment).commands(whole, groups, previous)
-        if commands:
-            return Decision([c.intent for c in commands], confidence=min(c.probability for c in commands))
-        label, probability = whole.guess
-        return Decision(label=IGNORE if label in (AMEND, LIKEWISE, *self._tools) else label, confidence=probability)
-
-    def _read_approval(self, whole: Segment) -> Decision | None:
-        label, probability = self._model.guess(ANSWER, whole.evidence)
-        if label == APPROVE and probability >= SURE_OF_APPROVAL:
-            return Decision(answer="approve", confidence=probability)
-        if label == REJECT and probability >= SURE_OF_REJECTION:
-            return Decision(answer="reject", confidence=probability)
-        return None if label == OTHER or whole.guess.label in self._tools else Decision(label=HESITATE)
-
-    def _answer_then_command(self, whole: Segment, proposed: Intent | None, filler: SlotFiller) -> Decision | None:
-        """「はい、それで。じゃあ次」. A command for the proposal's own tool amends it, and is no answer."""
-        phrase = whole.analysis.phrase
-        pauses = [i + 1 for i, symbol in enumerate(phrase.sound[:-4]) if symbol == PAUSE][:3]
-        for cut in reversed(pauses):
-            rest = self._segment(phrase.cut(cut, len(phrase.sound)), proposed)
-            label, probability = rest.guess
-            if label not in self._tools or probability < _SURE_OF_A_FOLLOW_UP or (proposed and label == proposed.tool):
-                continue
-            answer = self._read_approval(self._segment(phrase.cut(0, cut), proposed))
-            if answer and answer.answer and self._model.guess(ANSWER, rest.evidence).label == OTHER:
-                return replace(self._commands(rest, proposed, filler), answer=answer.answer)
+    def _dictation(self, analysis: Analysis) -> Decision | None:
+        """What follows the name of a field that takes text, and a pause, is that text, however it sounds."""
+        phrase = analysis.phrase
+        for tool in self._tools.values():
+            for name, kind in tool.kinds.items():
+                for mention in analysis.mentions.get(kind.argument, [])[:1] if isinstance(kind, ValueOf) else ():
+                    chosen = {kind.argument: mention.value}  # type: ignore[attr-defined]
+                    opens = mention.exact and not mention.start and phrase.sound.startswith(PAUSE, mention.end)
+                    text = phrase.written(mention.end, len(phrase.sound)).strip(PUNCTUATION)
+                    if opens and text and isinstance(tool.kind(name, chosen), Text):
+                        return Decision([Intent(tool.name, chosen | {name: text})])
         return None
 
-    def _answer_question(self, question: Question, whole: Segment, filler: SlotFiller) -> Decision | None:
-        intent, name = question.intent, question.argument
-        tool, label = self._tools.get(intent.tool), whole.guess.label
-        approval = self._read_approval(whole)
-        if tool is None:
-            return approval
-        wants_text = isinstance(tool.kind(name, intent.arguments), Text | Rows)
-        short = len(whole.analysis.sound) <= _SHORT_ANSWER
-        if label == tool.name:
-            said = {key for key, found in whole.analysis.mentions.items() if not short or any(m.exact for m in found)}
-            named = filler.fill(tool, whole).keys() & said
-            is_answer = not any(key in tool.required for key in named - {name})
-        else:
-            is_answer = label == AMEND or (label not in self._tools and (short or wants_text))
-            is_answer |= (short and whole.guess.probability < 0.9) or lone_number(whole.analysis.phrase) is not None
-        if not is_answer or (wants_text and approval and short):
-            return approval
-        slot = filler.answer(tool, name, whole, intent.arguments)
-        # 「明日の3時」 answers more than was asked.
-        more = filler.fill(tool, replace(whole, guess=whole.guess._replace(label=AMEND)), intent.arguments)
-        details = {k: s.value for k, s in more.items() if k not in intent.arguments or k not in tool.required}
-        if slot is None:
-            only_details = details and not approval and not all(isinstance(tool.kinds[k], Choice) for k in details)
-            return Decision([replace(intent, arguments={**intent.arguments, **details})]) if only_details else approval
-        # Said twice, an unusual value is meant.
-        repeated = slot.value == intent.arguments.get(name) and not intent.doubtful
-        arguments = {**intent.arguments, **({} if wants_text else details), name: slot.value}
-        return Decision(
-            [replace(intent, arguments=arguments, doubtful=name if slot.doubtful else "", confirmed=repeated)]
-        )
+    def _choose(self, candidates: Candidates) -> Decision:
+        scores = [*(reading.score for reading in candidates.readings), *self._rank([candidates.none_of_these])]
+        return Chooser(self._tools).choose([reading.decision for reading in candidates.readings], scores)[1]

@@ -14,6 +14,8 @@ from voice_agent.routing.linear import Floats, Linear
 TOOL, ANSWER, SPLIT, ENDING = "tool", "answer", "split", "ending"
 SOUND, SPELLING = ":sound", ":spelling"
 ABSENT, OTHER = "null", "other"
+UNLISTED = '"*"'  # for a `Label`: a name that is no option
+DICTATING = "/text"  # after a tool's name: its value is text, which reads nothing like its other uses
 START, END = "start", "end"
 SHARPNESS = 4.5
 
@@ -23,15 +25,11 @@ class Evidence(NamedTuple):
     spelling: Features | None  # None for all-hiragana text
 
 
-class Guess(NamedTuple):
-    label: str
-    probability: float
-
-
 @dataclass(frozen=True)
 class RouterModel:
     heads: dict[str, Linear]
     contexts: list[str]  # the facts about the previous call that some example depends on
+    words: dict[str, set[str]]  # for each tool, the nouns and negations that its examples hold outside any text
 
     def knows(self, head: str) -> bool:
         return head + SOUND in self.heads or head in self.heads
@@ -43,11 +41,6 @@ class RouterModel:
             margins = 0.3 * margins + 0.7 * self.heads[head + SPELLING].margins(evidence.spelling)
         odds = np.exp(SHARPNESS * (margins - margins.max()))
         return dict(zip(expert.labels.tolist(), (odds / odds.sum()).tolist(), strict=True))
-
-    def guess(self, head: str, evidence: Evidence, excluding: Collection[str] = ()) -> Guess:
-        ranked = {label: p for label, p in self.probabilities(head, evidence).items() if label not in excluding}
-        best = max(ranked, key=ranked.__getitem__)
-        return Guess(best, ranked[best] / sum(ranked.values()))
 
     def finished(self, shape: str) -> float:
         """How likely an utterance is to end here, rather than go on after a pause."""
@@ -64,14 +57,15 @@ class RouterModel:
     def save(self, folder: Path) -> None:
         arrays = {f"{name} {f.name}": getattr(head, f.name) for name, head in self.heads.items() for f in fields(head)}
         np.savez(folder / "heads.npz", **arrays)
-        (folder / "contexts.json").write_text(json.dumps(self.contexts), encoding="utf-8")
+        (folder / "known.json").write_text(json.dumps([self.contexts, self.words], default=list), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "RouterModel":
         with np.load(folder / "heads.npz") as arrays:
             names = {key.rpartition(" ")[0] for key in arrays.files}
             heads = {name: Linear(*(arrays[f"{name} {f.name}"] for f in fields(Linear))) for name in names}
-        return cls(heads, json.loads((folder / "contexts.json").read_bytes()))
+        contexts, words = json.loads((folder / "known.json").read_bytes())
+        return cls(heads, contexts, {tool: set(its) for tool, its in words.items()})
 
 
 def describe_call(tool: str, words: Collection[str]) -> list[str]:

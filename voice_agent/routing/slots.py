@@ -2,8 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -14,25 +13,16 @@ from voice_agent.agent import arguments as kinds
 from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request
-from voice_agent.japanese.codes import find_code
 from voice_agent.japanese.dates import Found, find_moments, find_month, in_place_of
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase
-from voice_agent.japanese.quantities import Quantity, find_lengths, find_yen
+from voice_agent.japanese.quantities import Quantity, find_yen
 from voice_agent.routing.analysis import Analysis
-from voice_agent.routing.model import ABSENT, END, START, Evidence, Guess, RouterModel
+from voice_agent.routing.model import ABSENT, END, START
+from voice_agent.routing.pieces import Piece
 
 _OUTWEIGHS_A_NAME = 0.7
-
-
-@dataclass(frozen=True)
-class Segment:
-    """One command's worth of an utterance."""
-
-    analysis: Analysis
-    evidence: Evidence
-    guess: Guess
 
 
 class Slot(NamedTuple):
@@ -42,39 +32,41 @@ class Slot(NamedTuple):
 
 
 class SlotFiller:
-    def __init__(self, model: RouterModel, request: Request) -> None:
-        self._model, self._request = model, request
+    def __init__(self, request: Request) -> None:
+        self._request = request
         self._asked = request.question.detail if request.question else ""
         self._just_said: list[Any] = []
 
-    def remember(self, intent: Intent) -> None:
-        """A command earlier in the same breath is nearer than anything on screen."""
-        self._just_said += intent.arguments.values()
-
-    def fill(self, tool: Tool, segment: Segment, known: Mapping[str, Any] | None = None) -> dict[str, Slot]:
-        """The arguments that the segment gives. Only a whole command for `tool` is read by its learnt heads."""
+    def fill(
+        self, tool: Tool, piece: Piece, known: Mapping[str, Any], breath: Sequence[Intent], *, whole: bool
+    ) -> dict[str, Slot]:
+        """The arguments that the piece gives. Only a `whole` command is read by the tool's learnt heads."""
+        # A command earlier in the same breath is nearer than anything on screen.
+        self._just_said = [value for intent in breath for value in intent.arguments.values()]
+        is_filed = tool.name in self._request.screen.filers
         slots: dict[str, Slot] = {}
-        for name in tool.kinds:
-            values = {**(known or {}), **{other: slot.value for other, slot in slots.items()}}
-            if slot := self.hear(tool, name, segment, values, whole=segment.guess.label == tool.name):
+        for name, kind in tool.kinds.items():
+            values = {**known, **{other: slot.value for other, slot in slots.items()}}
+            is_the_filers = is_filed and not isinstance(kind, kinds.Utterance) and type(kind) is not kinds.Choice
+            if not is_the_filers and (slot := self._hear(tool, name, piece, values, whole=whole)):
                 slots[name] = slot
         return slots
 
-    def hear(self, tool: Tool, name: str, segment: Segment, others: Mapping[str, Any], *, whole: bool) -> Slot | None:
-        kind, analysis, head = tool.kind(name, others), segment.analysis, f"{tool.name}.{name}"
+    def _hear(self, tool: Tool, name: str, piece: Piece, others: Mapping[str, Any], *, whole: bool) -> Slot | None:
+        kind, analysis, head = tool.kind(name, others), piece.analysis, f"{tool.name}.{name}"
         declared = tool.kinds[name]
         match kind:
-            case kinds.Choice() if whole and kind is declared and self._model.knows(head):
-                return self._learnt_choice(head, name, kind, segment)
+            case kinds.Choice() if whole and kind is declared and piece.model.knows(head):
+                return self._learnt_choice(head, name, kind, piece)
             case kinds.Choice():
                 key = str(others[declared.argument]) if isinstance(declared, kinds.ValueOf) else name
                 named = [mention for mention in analysis.mentions.get(key, []) if kind.option(mention.value)]
                 named = [mention for mention in named if mention.exact] or named
                 return Slot(named[-1].value) if named else None
             case kinds.Named():
-                return self._named(head if whole else "", name, segment, others)
+                return self._named(head if whole else "", name, piece, others)
             case kinds.Length():
-                lengths = find_lengths(analysis.phrase, analysis.numbers)
+                lengths = [quantity.as_length() for quantity in analysis.quantities if quantity.is_length]
                 # In 「700じゃなくて720」, the number that stands already is the one being taken back.
                 return _last([length for length in lengths if length.value != others.get(name)] or lengths)
             case kinds.Date() | kinds.Time() | kinds.Minutes() | kinds.Days():
@@ -88,24 +80,24 @@ class SlotFiller:
             case kinds.Yen():
                 return _last(find_yen(analysis.phrase, analysis.numbers))
             case kinds.Integer() | kinds.Real():
-                return _plain_number(tool, name, kind, analysis)
+                return _plain_number(tool, name, kind, analysis, others)
             case kinds.Code():
-                code = find_code(analysis.phrase, analysis.masked)
-                return Slot(code) if code else None
+                codes = [found.code for found in analysis.codes]
+                return Slot(max(codes, key=lambda code: (not code.isdigit(), len(code)))) if codes else None
             case kinds.Text() if whole:
-                marked = not isinstance(kind, kinds.Utterance) and self._model.knows(head)
-                text = self._span(head, analysis) if marked else analysis.phrase.text
+                marked = not isinstance(kind, kinds.Utterance) and piece.model.knows(head)
+                text = _span(head, piece) if marked else analysis.phrase.text
                 return Slot(text) if (text := text.strip("、。 ,:")) else None
         return None
 
-    def answer(self, tool: Tool, name: str, segment: Segment, others: Mapping[str, Any]) -> Slot | None:
+    def answer(self, tool: Tool, name: str, piece: Piece, others: Mapping[str, Any]) -> Slot | None:
         """The value, when a question has just asked for it: a bare number or word will do."""
-        kind, analysis = tool.kind(name, others), segment.analysis
+        kind, analysis = tool.kind(name, others), piece.analysis
         if isinstance(kind, kinds.Text):
             return Slot(text) if (text := analysis.phrase.text.strip("、。 ")) else None
-        learnt = isinstance(kind, kinds.Choice) and segment.guess.label == tool.name
+        learnt = isinstance(kind, kinds.Choice) and piece.label == tool.name
         for whole in (True, False) if learnt else (False,):
-            if slot := self.hear(tool, name, segment, others, whole=whole):
+            if slot := self._hear(tool, name, piece, others, whole=whole):
                 return slot
         if isinstance(kind, kinds.Integer | kinds.Real):
             if (lone := lone_number(analysis.phrase)) is not None:
@@ -149,40 +141,42 @@ class SlotFiller:
             return Slot(phrase.written(found[-1].start, found[-1].end))
         return Slot(value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"))
 
-    def _learnt_choice(self, head: str, name: str, choice: kinds.Choice, segment: Segment) -> Slot | None:
-        label, probability = self._model.guess(head, segment.evidence)
+    def _learnt_choice(self, head: str, name: str, choice: kinds.Choice, piece: Piece) -> Slot | None:
+        label, probability = piece.guess(head)
         value = json.loads(label)
-        named = {mention.value for mention in segment.analysis.mentions.get(name, []) if mention.exact}
+        named = {mention.value for mention in piece.analysis.mentions.get(name, []) if mention.exact}
         if len(named) == 1 and label != ABSENT and probability < _OUTWEIGHS_A_NAME:
             value, probability = named.pop(), _OUTWEIGHS_A_NAME
         if label == ABSENT or value == EARLIER:
-            taught = {json.loads(known) for known in self._model.probabilities(head, segment.evidence)}
+            taught = {json.loads(known) for known in piece.odds(head)}
             # An option that no example mentions, such as one added to a data file, is known by its name alone.
-            untaught = [m.value for m in segment.analysis.mentions.get(name, []) if m.exact and m.value not in taught]
+            untaught = [m.value for m in piece.analysis.mentions.get(name, []) if m.exact and m.value not in taught]
             earlier = [self._request.focus.get(name), *filter(choice.option, self._just_said)]
             value = untaught[-1] if untaught else earlier[-1] if value == EARLIER else None
         return Slot(value, probability) if choice.option(value) else None
 
-    def _named(self, head: str, name: str, segment: Segment, others: Mapping[str, Any]) -> Slot | None:
-        screen, focus, phrase = self._request.screen, self._request.focus, segment.analysis.phrase
+    def _named(self, head: str, name: str, piece: Piece, others: Mapping[str, Any]) -> Slot | None:
+        screen, focus, phrase = self._request.screen, self._request.focus, piece.analysis.phrase
         options = screen.options.get(name, {})
         names = _names(tuple((spoken, value) for value, names in options.items() for spoken in names))
         if found := names.find(phrase):
             return Slot(found[-1].value)
         if name in screen.directories and (value := screen.directories[name].find(phrase.text)):
             return Slot(value)
-        refers = self._model.knows(head) and self._model.guess(head, segment.evidence).label != ABSENT
+        refers = piece.model.knows(head) and piece.guess(head)[0] != ABSENT
         same_subject = all(focus.get(other, value) == value for other, value in others.items())
         return Slot(focus[name]) if refers and same_subject and focus.get(name) in screen.offered(name) else None
 
-    def _span(self, head: str, analysis: Analysis) -> str:
-        places, margins = self._model.gap_margins(head, analysis.shape)
-        scores = margins[START][:, None] + margins[END][None, :]
-        scores[np.tril_indices(len(places))] = -np.inf
-        first, last = np.unravel_index(scores.argmax(), scores.shape)
-        if scores[first, last] < -1.2:
-            return ""
-        return analysis.phrase.written(analysis.starts[places[first]], analysis.starts[places[last]])
+
+def _span(head: str, piece: Piece) -> str:
+    analysis = piece.analysis
+    places, margins = piece.model.gap_margins(head, analysis.shape)
+    scores = margins[START][:, None] + margins[END][None, :]
+    scores[np.tril_indices(len(places))] = -np.inf
+    first, last = np.unravel_index(scores.argmax(), scores.shape)
+    if scores[first, last] < -1.2:
+        return ""
+    return analysis.phrase.written(analysis.starts[places[first]], analysis.starts[places[last]])
 
 
 _names = lru_cache(maxsize=8)(Names)
@@ -196,10 +190,15 @@ def _last(quantities: list[Quantity]) -> Slot | None:
     return Slot(last.value, doubtful=last.doubtful or len({quantity.value for quantity in quantities}) > 1)
 
 
-def _plain_number(tool: Tool, name: str, kind: kinds.Kind, analysis: Analysis) -> Slot | None:
+def _plain_number(
+    tool: Tool, name: str, kind: kinds.Kind, analysis: Analysis, others: Mapping[str, Any]
+) -> Slot | None:
     """Several numeric arguments take the numbers in the order of their declaration."""
     numeric = [other for other, its in tool.kinds.items() if type(its) in (kinds.Integer, kinds.Real)]
-    values = [number.value for number in analysis.numbers if number.certain]
+    codes = [code for code in analysis.codes if code.code in others.values()]
+    free = (n for n in analysis.numbers if n.certain and not any(c.start <= n.start < c.end for c in codes))
+    negative = {quantity.start for quantity in analysis.quantities if quantity.value < 0}
+    values = [-number.value if number.start in negative else number.value for number in free]
     place = numeric.index(name) if len(numeric) > 1 and name in numeric else len(values) - 1
     if not 0 <= place < len(values):
         return None

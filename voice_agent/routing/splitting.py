@@ -1,54 +1,58 @@
-"""Where one command ends and the next, or a correction, begins."""
+"""The likeliest ways to cut an utterance into clauses, and a clause into attempts."""
 
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
 
 from voice_agent.agent.examples import CORRECTION, NEW_COMMAND
-from voice_agent.japanese.phrase import Phrase
-from voice_agent.routing.analysis import NUMBER, Analysis, is_slot
+from voice_agent.routing.analysis import Analysis
 from voice_agent.routing.model import OTHER, SPLIT, RouterModel
+from voice_agent.routing.reader import BEGINS, CORRECTS, GOES_ON, Structure
 
-_MOST_CUTS = 12
-_SHORTEST_PIECE = 4
-_ENOUGH = -0.2
-# One command has one value and one of each kind of name, so a repeat lowers the margin that a cut needs.
-_ENOUGH_BETWEEN_NAMES, _ENOUGH_BETWEEN_NUMBERS = -0.9, -1.3
+Span = tuple[int, int]
+_MOST_SPLITS = 4
+_NEGLIGIBLE = -7.0  # log odds
 
 
-def split(analysis: Analysis, model: RouterModel) -> Iterator[list[Phrase]]:
-    """Each command, as its attempts in order: a later attempt corrects the earlier ones."""
-    places, margins = model.gap_margins(SPLIT, analysis.shape)
-    candidates = sorted(
-        (
-            (float(margins[mark][i] - margins[OTHER][i]), gap, mark)
-            for mark in (NEW_COMMAND, CORRECTION)
-            if mark in margins
-            for i, gap in enumerate(places[1:-1], 1)
-            if analysis.phrase.starts_word(analysis.starts[gap])
-        ),
-        reverse=True,
-    )
-    cuts: dict[int, str] = {}
+class Split(NamedTuple):
+    clauses: list[list[Span]]  # each as its attempts in order: a later attempt corrects the earlier ones
+    by_the_reader: float  # log odds against the split that it likes best
+    by_the_pack: float  # the same, by the splitter that the pack's own sequences fitted
 
-    def cut(gap: int, mark: str) -> None:
-        apart = all(abs(analysis.starts[gap] - analysis.starts[other]) >= _SHORTEST_PIECE for other in cuts)
-        if apart and len(cuts) < _MOST_CUTS:
-            cuts[gap] = mark
 
-    for margin, gap, mark in candidates:
-        if margin > _ENOUGH:
-            cut(gap, mark)
-    for symbol in dict.fromkeys(filter(is_slot, analysis.shape)):
-        enough = _ENOUGH_BETWEEN_NUMBERS if symbol == NUMBER else _ENOUGH_BETWEEN_NAMES
-        for first, second in pairwise(i for i, other in enumerate(analysis.shape) if other == symbol):
-            best = next((c for c in candidates if first < c[1] <= second and c[0] > enough), None)
-            if best and not any(first < gap <= second for gap in cuts):
-                cut(*best[1:])
-    attempts: list[Phrase] = []
+def splits(analysis: Analysis, structure: Structure, model: RouterModel) -> list[Split]:
+    """The uncut utterance is always among them."""
+    read = np.log(structure.cuts + 1e-7)
+    read -= read[:, [GOES_ON]]
+    fitted = np.zeros_like(read)
+    if model.knows(SPLIT):
+        gaps, margins = model.gap_margins(SPLIT, analysis.shape)
+        fitted[:, 1:] = -2
+        for cut, mark in ((BEGINS, NEW_COMMAND), (CORRECTS, CORRECTION)):
+            for index, gap in enumerate(gaps[1:-1] if mark in margins else (), 1):
+                fitted[analysis.starts[gap], cut] = margins[mark][index] - margins[OTHER][index]
+    odds = read + fitted * (structure.cuts[:, [GOES_ON]] < 1)
+    beam: list[tuple[float, dict[int, int]]] = [(0.0, {})]
+    for position, cut in zip(*np.nonzero(odds[:, 1:] > _NEGLIGIBLE), strict=True):
+        place, kind = int(position), int(cut) + 1
+        beam += [(score + odds[place, kind], cuts | {place: kind}) for score, cuts in beam if place not in cuts]
+        beam = sorted(beam, key=lambda item: -item[0])[: 4 * _MOST_SPLITS]
+    chosen = [cuts for score, cuts in beam[:_MOST_SPLITS] if score > beam[0][0] + _NEGLIGIBLE]
+    return [
+        Split(
+            as_clauses(cuts, len(read)),
+            *(float(sum(table[cut] for cut in cuts.items()) - table.max(axis=1).sum()) for table in (read, fitted)),
+        )
+        for cuts in chosen + [{}] * ({} not in chosen)
+    ]
+
+
+def as_clauses(cuts: Mapping[int, int], length: int) -> list[list[Span]]:
+    clauses: list[list[Span]] = [[]]
     start = 0
-    for gap, mark in [*sorted(cuts.items()), (len(analysis.shape), NEW_COMMAND)]:
-        attempts.append(analysis.phrase.cut(start, analysis.starts[gap]))
-        start = analysis.starts[gap]
-        if mark == NEW_COMMAND:
-            yield attempts
-            attempts = []
+    for position, cut in [*sorted(cuts.items()), (length, CORRECTS)]:
+        clauses[-1].append((start, position))
+        clauses += [[]] * (cut == BEGINS)
+        start = position
+    return clauses

@@ -3,13 +3,14 @@
 import json
 import random
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import compress
+from functools import partial
+from itertools import compress, pairwise
 
 import numpy as np
 
-from voice_agent.agent.arguments import Choice, Named, Text, Utterance
+from voice_agent.agent.arguments import Choice, Label, Named, Text, Utterance, ValueOf
 from voice_agent.agent.examples import (
     AMEND,
     APPROVE,
@@ -20,12 +21,12 @@ from voice_agent.agent.examples import (
     IGNORE,
     NEW_COMMAND,
     REJECT,
-    SEQUENCE,
     Example,
 )
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, read
+from voice_agent.japanese.words import find_words
 from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
 from voice_agent.routing.features import Features, at_ending, at_gap, bare_text, by_sound, by_spelling, gaps
@@ -33,6 +34,7 @@ from voice_agent.routing.linear import Floats, Linear
 from voice_agent.routing.model import (
     ABSENT,
     ANSWER,
+    DICTATING,
     END,
     ENDING,
     OTHER,
@@ -41,14 +43,15 @@ from voice_agent.routing.model import (
     SPLIT,
     START,
     TOOL,
+    UNLISTED,
     RouterModel,
     describe_call,
 )
 
 _ENOUGH_EXAMPLES = 60  # a label with fewer has each repeated, lest the thousands of negatives drown it
 _SAME_REQUEST = 0.72  # cosine
-_JOINED = 2500
-_MOST_UNSPLIT = 7000
+_MOST_COMMANDS_AMONG_ANSWERS = 6000
+_SEVERAL = "several"  # as an example's `after`: it is a whole sequence, which teaches no arguments
 
 
 @dataclass(frozen=True)
@@ -63,7 +66,8 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
     rng = random.Random(0)
     analyze = Analyzer(toolbox)
     contexts = sorted({_context(example)[-1] for example in examples if example.after})
-    written = [example for example in examples if example.label != SEQUENCE]
+    written = [piece for example in examples for piece in example.pieces if piece.label]
+    written += [whole for example in examples if (whole := _as_a_whole(example, toolbox))]
     written += augment.fragments(toolbox, rng)
     analysed = [(example, analyze(read(example.plain))) for example in written]
     meanings = embed([bare_text(analysis) for _, analysis in analysed])
@@ -80,17 +84,40 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
     swaps = (augment.swapped_names(example, analysis, toolbox, rng) for example, analysis in analysed)
     rows = originals + [row(example, analyze(read(example.text))) for example in swaps if example]
 
-    heads = _experts(TOOL, _balanced(rows), _tool_label)
+    heads = _experts(TOOL, _balanced(rows), lambda example: tool_label(example, toolbox))
     heads |= _experts(ANSWER, _answer_rows(originals, rng), _answer_label)
-    for tool in toolbox.spoken_tools.values():
-        heads |= _argument_heads(tool, [row for row in rows if row.example.label == tool.name])
-    sequences = [_marked_shape(example, analyze) for example in examples if example.label == SEQUENCE]
-    commands = [row.analysis.shape for row in rows if row.example.label in toolbox.tools and not _has_free_text(row)]
-    heads[ENDING] = _endings([*sequences, *(row.analysis.shape for row in originals if row.example.label != DECLINE)])
-    sequences = sequences * 2 + list(augment.joined_shapes(commands, min(_JOINED, 10 * len(commands)), rng))
-    unsplit = [row.analysis.shape for row in originals if row.example.label not in (APPROVE, REJECT, AMEND)]
-    heads[SPLIT] = _splitter(sequences + rng.sample(unsplit, min(len(unsplit), _MOST_UNSPLIT)), rng)
-    return RouterModel(heads, contexts)
+    single = [row for row in rows if row.example.after != _SEVERAL]
+    words = {}
+    for name, tool in toolbox.spoken_tools.items():
+        its = [row for row in single if row.example.label == name]
+        heads |= _argument_heads(tool, its)
+        words[name] = {word for row in its for word in _words_outside_marks(row)}
+    sequences = [_marked_shape(example, analyze) for example in examples if _has_cuts(example)]
+    unsplit = [row.analysis.shape for row in originals if not _has_cuts(row.example) and row.example.after != _SEVERAL]
+    heads[ENDING] = _endings([*sequences, *unsplit])
+    if sequences:
+        heads[SPLIT] = _splitter(sequences + rng.sample(unsplit, min(len(unsplit), 2 * len(sequences) + 200)), rng)
+    return RouterModel(heads, contexts, words)
+
+
+def _has_cuts(example: Example) -> bool:
+    return len(example.pieces) > 1 or any(mark.argument == CORRECTION for mark in example.pieces[0].marks)
+
+
+def _as_a_whole(example: Example, toolbox: Toolbox) -> Example | None:
+    """Several commands in a breath are no side talk. They count as the longest of them."""
+    longest = max(example.pieces, key=lambda piece: len(piece.plain))
+    if len(example.pieces) == 1 or longest.label not in toolbox.tools:
+        return None
+    return Example(example.plain, longest.label, longest.arguments, after=_SEVERAL)
+
+
+def _words_outside_marks(row: _Row) -> Iterator[str]:
+    phrase = row.analysis.phrase
+    marked = [range(phrase.position(mark.start), phrase.position(mark.end)) for mark in row.example.marks]
+    for word in find_words(phrase) if phrase.is_spelled else ():
+        if (word.is_noun or word.is_negation) and not any(word.start in span for span in marked):
+            yield word.lemma
 
 
 def _not_covered(analysed: Sequence[tuple[Example, Analysis]], meanings: Floats, toolbox: Toolbox) -> list[bool]:
@@ -106,39 +133,36 @@ def _not_covered(analysed: Sequence[tuple[Example, Analysis]], meanings: Floats,
     return list(kept)
 
 
-def _has_free_text(row: _Row) -> bool:
-    """Dictated text may hold anything, so it would teach the splitter nonsense. A short title does not."""
-    return any(len(span) > 6 for span in row.example.spans.values())
-
-
 def _context(example: Example) -> list[str]:
-    tool, *words = example.after.split() or [""]
+    tool, *words = example.after.replace(_SEVERAL, "").split() or [""]
     return describe_call(tool, words) if tool else []
 
 
 def _balanced(rows: Sequence[_Row]) -> list[_Row]:
     by_label: dict[str, list[_Row]] = {}
     for row in rows:
-        by_label.setdefault(_tool_label(row.example), []).append(row)
+        by_label.setdefault(row.example.label, []).append(row)
     return [row for group in by_label.values() for row in group * min(8, -(-_ENOUGH_EXAMPLES // len(group)))]
 
 
-def _tool_label(example: Example) -> str:
+def tool_label(example: Example, toolbox: Toolbox) -> str:
     """With nothing to answer, an answer is not for the assistant."""
-    return IGNORE if example.label in (APPROVE, REJECT) else example.label
+    tool = toolbox.tools.get(example.label)
+    if tool is None:
+        return IGNORE if example.label in (APPROVE, REJECT) else example.label
+    kinds = (tool.kind(name, example.arguments) for name, kind in tool.kinds.items() if isinstance(kind, ValueOf))
+    is_open = any(isinstance(kind, Label) for kind in tool.kinds.values())
+    return tool.name + DICTATING * (is_open and any(isinstance(kind, Text) for kind in kinds))
 
 
 def _answer_label(example: Example) -> str:
-    return example.label if example.label in (APPROVE, REJECT) else OTHER
+    return example.label if example.label in (APPROVE, REJECT, HESITATE) else OTHER
 
 
 def _answer_rows(rows: Sequence[_Row], rng: random.Random) -> list[_Row]:
-    kept = (APPROVE, REJECT, IGNORE, HESITATE)
-    return [
-        row
-        for row in rows
-        if row.example.label in kept or rng.random() < (0.2 if row.example.label == DECLINE else 0.7)
-    ]
+    kept = (APPROVE, REJECT, IGNORE, HESITATE, AMEND)
+    share = _MOST_COMMANDS_AMONG_ANSWERS / len(rows)
+    return [row for row in rows if row.example.label in kept or rng.random() < share]
 
 
 def _experts(head: str, rows: Sequence[_Row], label: Callable[[Example], str]) -> dict[str, Linear]:
@@ -159,19 +183,33 @@ def _argument_heads(tool: Tool, rows: Sequence[_Row]) -> dict[str, Linear]:
     for name, kind in tool.kinds.items():
         head = f"{tool.name}.{name}"
         given = {row.example.arguments[name] for row in rows if name in row.example.arguments}
-        if (isinstance(kind, Choice) and given) or (isinstance(kind, Named) and given == {EARLIER}):
+        if isinstance(kind, Label) and given - {EARLIER}:
+            heads |= _label_experts(tool, name, rows)
+        elif (type(kind) is Choice and given) or (isinstance(kind, Named) and given == {EARLIER}):
             # A required argument that an example leaves out is unlabelled there, not absent.
             labelled = [row for row in rows if name in row.example.arguments or name not in tool.required]
-
-            def label(example: Example, name: str = name) -> str:
-                return json.dumps(example.arguments[name], ensure_ascii=False) if name in example.arguments else ABSENT
-
-            heads |= _experts(head, labelled, label)
-        else:
+            heads |= _experts(head, labelled, partial(_argument_label, name))
+        elif not (isinstance(kind, ValueOf) and isinstance(tool.kinds[kind.argument], Label)):
             spans = [tagged for row in rows for tagged in _span_gaps(tool, name, row)]
             if {START, END} <= {tag for _, tag in spans}:
                 heads[head] = _fit(spans)
     return heads
+
+
+def _argument_label(name: str, example: Example) -> str:
+    if name in example.arguments:
+        return json.dumps(example.arguments[name], ensure_ascii=False)
+    return ABSENT
+
+
+def _label_experts(tool: Tool, name: str, rows: Sequence[_Row]) -> dict[str, Linear]:
+    """They learn to tell each option from any other name, so that a new thing is not taken for the nearest."""
+
+    def label(example: Example) -> str:
+        return UNLISTED if name in example.spans and name not in example.arguments else _argument_label(name, example)
+
+    unlabelled = (json.dumps(EARLIER), *[ABSENT] * (name in tool.required))
+    return _experts(f"{tool.name}.{name}", [row for row in rows if label(row.example) not in unlabelled], label)
 
 
 def _span_gaps(tool: Tool, name: str, row: _Row) -> list[tuple[Features, str]]:
@@ -194,8 +232,11 @@ def _gap_at(analysis: Analysis, offset: int) -> int:
 
 
 def _marked_shape(example: Example, analyze: Analyzer) -> str:
-    pieces = re.split(f"([{NEW_COMMAND}{CORRECTION}])", example.text)
-    return "".join(piece if i % 2 else analyze(read(piece)).shape for i, piece in enumerate(pieces))
+    def marked(piece: Example) -> str:
+        edges = [0, *(mark.start for mark in piece.marks if mark.argument == CORRECTION), len(piece.plain)]
+        return CORRECTION.join(analyze(read(piece.plain[start:end])).shape for start, end in pairwise(edges))
+
+    return NEW_COMMAND.join(map(marked, example.pieces))
 
 
 def _endings(marked_shapes: Sequence[str]) -> Linear:

@@ -3,11 +3,15 @@ import { $, button, field, fill, form, h } from "/static/dom.js";
 
 const MOST_LISTED = 50;
 const INPUTS = {
-  code: { autocapitalize: "characters", pattern: "[A-Za-z0-9#\\-Ａ-Ｚａ-ｚ０-９＃－ ]{1,40}", title: "英数字で入力してください" },
+  code: { autocapitalize: "characters", pattern: "[A-Za-z0-9#\\-\\/\\(\\)Ａ-Ｚａ-ｚ０-９＃－／（） ]{1,40}", title: "英数字で入力してください" },
   text: { maxlength: 500 },
+  thing: { maxlength: 400 },
+  number: { inputmode: "decimal", pattern: "-?[0-9０-９]{1,6}([.．][0-9０-９]+)?", title: "数字で入力してください" },
   month: { placeholder: "2009-05", pattern: "[0-9]{4}(-[0-9]{2})?", title: "2009-05 か 2009 の形で入力してください" },
 };
 const NUMBER = { inputmode: "numeric", pattern: "[0-9０-９]{1,5}", title: "整数で入力してください" };
+
+const source = ({ heard, at }) => at && h("small", null, `${at.slice(5, 16).replace("-", "/").replace("T", " ")}　${heard ? `「${heard}」` : "画面から入力"}`);
 
 export class Dialogs {
   constructor(assistant) {
@@ -28,19 +32,40 @@ export class Dialogs {
   #button(label, tool, args, style) { return button(label, () => this.#call(tool, args), style); }
 
   value(entry, room) {
-    const where = { field: entry.key, room }, several = Array.isArray(entry.value);
+    const where = { field: entry.key, room: room.key }, several = Array.isArray(entry.value);
+    const unit = entry.kind === "number" && entry.unit !== "号" ? { unit: entry.unit } : {};
     const typed = ({ value }) => {
       const narrow = value.normalize("NFKC");
+      if (entry.kind === "thing") return this.#call("record", { field: "note", room: room.key, thing: entry.key, value: `${entry.name}、${value}` });
       value = { text: value, code: narrow.toUpperCase().replaceAll(" ", ""), month: narrow }[entry.kind] ?? Number(narrow);
-      this.#call("record", { ...where, value });
+      this.#call("record", { ...where, value, ...unit });
     };
     const choices = Object.entries(entry.choices).map(([value, name]) => this.#button(name, "record", { ...where, value }, "primary"));
     const input = { name: "value", required: "", autofocus: "", value: !several && entry.value, ...(INPUTS[entry.kind] ?? NUMBER) };
+    const about = { room: room.key, thing: entry.thing };
     this.#open(entry.name,
-      choices.length ? h("div.row", null, choices) : form(typed, field(entry.kind === "length" ? "ミリ" : "内容", input), h("button.primary", null, "記録する")),
+      choices.length ? h("div.row", null, choices) : form(typed, field(entry.unit === "mm" ? "ミリ" : entry.unit || "内容", input), h("button.primary", null, "記録する")),
       several
-        ? entry.value.map((item) => h("div.listed", null, h("span", null, item), this.#button("消す", "erase", { ...where, item }, "danger")))
-        : entry.value != null && this.#button("記録を消す", "erase", where, "danger"));
+        ? entry.value.map((item, index) => h("div.listed", null, h("span", null, item, source(entry.sources[index])), this.#button("消す", "erase", { ...where, item }, "danger")))
+        : entry.value != null && [source(entry.sources[0]), this.#button("記録を消す", "erase", where, "danger")],
+      entry.needed && entry.value == null && entry.thing && this.#button(`${entry.thing}なし`, "record_absence", about),
+      entry.settled && !room.is_left_out && this.#button(`「${entry.settled}」を取りやめる`, "take_in", about));
+  }
+
+  newEntry(room) {
+    const save = ({ name, value }) => this.#call("record", { field: name.trim().toUpperCase(), value: Number(value.normalize("NFKC")), room: room.key });
+    this.#open("ほかの寸法", form(save,
+      field("何の、どの寸法", { name: "name", required: "", autofocus: "", maxlength: 60, placeholder: "浴槽の深さ" }),
+      field("ミリ", { name: "value", required: "", ...NUMBER }), h("button.primary", null, "記録する")));
+  }
+
+  room(current) {
+    const go = ({ name }) => this.#call("navigate", { action: "goto", room: name.trim().toUpperCase() });
+    this.#open("部屋",
+      form(go, field("ほかの部屋へ", { name: "name", required: "", autofocus: "", maxlength: 30, placeholder: "2階のトイレ" }), h("button.primary", null, "移動する")),
+      current.is_left_out
+        ? this.#button(`${current.name}を対象に戻す`, "take_in", { room: current.key })
+        : this.#button(`${current.name}は対象外`, "leave_out", { room: current.key }));
   }
 
   line(line, categories) {
@@ -48,6 +73,7 @@ export class Dialogs {
       const looks = Object.entries(categories).map(([category, name]) => this.#button(name, "lookup_equipment", { category, query: "おすすめ" }));
       return this.#open("商品を探す", looks);
     }
+    if ("price" in line) return this.#open(line.name, this.#button("見積から外す", "remove_line", { name: line.name }, "danger"));
     const what = line.key in categories ? { category: line.key } : { product: line.model };
     const change = (label, change, style) => this.#button(label, "redo_estimate", { change, ...what }, style);
     this.#open(line.name, what.category && [change("グレードを上げる", "better"), change("グレードを下げる", "cheaper")], change("見積から外す", "remove", "danger"));

@@ -13,11 +13,20 @@ const dialogs = new Dialogs(assistant);
 let lastCalls = [];
 
 function entryButton(entry, room) {
-  const filled = entry.value != null, isLength = entry.kind === "length";
+  const filled = entry.value != null, isNumber = typeof entry.value === "number" && entry.unit;
   const isNew = lastCalls.some((call) => call.status === "done" && call.arguments.field === entry.key);
-  const value = filled && isLength ? [h("b", null, entry.value), h("i", null, "mm")] : h("b.words", null, entry.text || (entry.needed ? "未計測" : "＋ 追加"));
-  const style = [filled ? "filled" : entry.needed ? "missing" : "optional", filled && entry.kind, isNew && "new"];
+  const blank = entry.settled || (entry.needed ? (entry.kind === "thing" ? "未確認" : "未計測") : "＋ 追加");
+  const value = isNumber ? [h("b", null, entry.value), h("i", null, entry.unit)]
+    : entry.kind === "text" && filled ? entry.value.map((note) => h("b.words.note", null, note))
+      : h("b.words", null, entry.text || blank);
+  const style = [filled || entry.settled ? "filled" : entry.needed ? "missing" : "optional", filled && entry.kind, isNew && "new"];
   return button([h("small", null, entry.name), value], () => dialogs.value(entry, room), style.filter(Boolean).join("."));
+}
+
+function roomButton(room, current) {
+  const progress = room.is_left_out ? "対象外" : !room.is_touched ? "未着手" : room.missing ? `残り${room.missing}` : "完了 ✓";
+  const go = () => assistant.call("navigate", { action: "goto", room: room.key });
+  return button([room.name, h("small", null, progress)], go, room.key === current ? "primary" : "");
 }
 
 // What the last turn brought up goes first, so that nobody has to scroll with wet hands.
@@ -50,10 +59,10 @@ assistant.on("screen", (screen) => {
   $("reply").classList.toggle("long", $("reply").textContent.length > LONG_REPLY);
   $("visit").textContent = `${view.visit.title}${view.visit.finished ? "（終了）" : ""} ▾`;
   fill($("attention"), attention(screen));
-  fill($("rooms"), view.rooms.map((room) => button(
-    [room.name, h("small", null, room.missing ? `残り${room.missing}` : "完了 ✓")],
-    () => assistant.call("navigate", { action: "goto", room: room.key }), room.key === view.room ? "primary" : "")));
-  fill($("checklist"), view.fields.map((entry) => entryButton(entry, view.room)));
+  const room = view.rooms.find(({ key }) => key === view.room);
+  fill($("rooms"), view.rooms.map((each) => roomButton(each, view.room)), button("＋ 部屋", () => dialogs.room(room)));
+  fill($("checklist"), view.fields.map((entry) => entryButton(entry, room)),
+    button([h("small", null, "ほかの寸法"), h("b.words", null, "＋ 追加")], () => dialogs.newEntry(room), "optional"));
   fill($("plan"), plan(view.fields));
   fill($("photos"), view.photos.map((name) => h("a", { href: `files/${name}`, target: "_blank" }, h("img", { src: `files/${name}`, alt: "写真", loading: "lazy" }))));
   fill($("estimate"), estimateCard(view, assistant, (line) => dialogs.line(line, view.categories)));

@@ -2,7 +2,7 @@
 const SVG = new Set(["svg", "g", "path", "rect", "circle", "ellipse", "text", "polyline"]);
 
 export const $ = (id) => document.getElementById(id);
-export const yen = (amount) => `¥${amount.toLocaleString("ja-JP")}`;
+export const yen = (amount) => `${amount < 0 ? "−" : ""}¥${Math.abs(amount).toLocaleString("ja-JP")}`;
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 /** h("button.big", { onclick }, "text") */

@@ -1,0 +1,52 @@
+"""What the talk is about: the room that a breath has reached, and the thing that was last named."""
+
+from contextlib import suppress
+from typing import NamedTuple
+
+from voice_agent.api import Impossible, Naming, Statement
+
+from .moving import neighbour
+from .rooms import Room
+from .visit import Visit
+from .vocabulary import Name, parse
+
+_ENDS_A_SUBJECT = ("navigate", "record_absence", "leave_out", "add_line")
+
+
+class Subject(NamedTuple):
+    name: Name
+    naming: Naming
+    room: str | None  # as its call named it
+
+
+def room_reached(visit: Visit, statement: Statement) -> Room:
+    """Nothing in this breath has been carried out yet."""
+    room = visit.room
+    for tool, arguments in statement.breath:
+        if tool == "navigate" and "room" in arguments:
+            room = visit.rooms.find(arguments["room"], room.key)
+        elif tool == "navigate":
+            with suppress(Impossible):
+                room = neighbour(visit, room, forward=arguments.get("action") != "back")
+    return room
+
+
+def subjects(visit: Visit, statement: Statement) -> list[Subject]:
+    """Latest first, back to the last value that was the room's own."""
+    found = []
+    for tool, arguments in reversed([*statement.before, *statement.breath]):
+        if tool in _ENDS_A_SUBJECT:
+            break
+        if tool not in ("record", "turn_to") or not arguments.keys() & {"field", "thing"}:
+            continue
+        field = visit.sheet.fields.get(arguments.get("field", ""))
+        name = parse(arguments["thing"]) if "thing" in arguments else visit.sheet.name_of(arguments["field"])
+        is_remark = bool(field and field.kind in ("text", "code"))
+        if field and (field.of or field.choices or field.kind == "size"):
+            name = parse(*field.of[:1])
+        if name.telling:
+            naming: Naming = "topic" if tool == "turn_to" else "remark" if is_remark else "value"
+            found.append(Subject(name.measuring(""), naming, arguments.get("room")))
+        elif not is_remark:
+            break
+    return found

@@ -1,0 +1,77 @@
+"""The evidence for each of a clip's transcripts: how it sounded, and what it would mean. A ranker weighs it."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from voice_agent.agent.examples import IGNORE
+from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.turn import Decision, Question
+from voice_agent.routing.choosing import Chooser
+from voice_agent.routing.evidence import Row, likelihood
+from voice_agent.routing.reader import softmax
+from voice_agent.speech.transcript import Transcript
+
+
+class Hearing(NamedTuple):
+    """One transcript, and what the router makes of it."""
+
+    transcript: Transcript
+    decision: Decision
+    question: Question | None  # what acting on it would ask
+
+
+class Circumstances(NamedTuple):
+    seconds: float
+    noisy: bool
+    expects_answer: bool
+
+
+def evidence(hearings: Sequence[Hearing], circumstances: Circumstances, toolbox: Toolbox) -> list[Row]:
+    """A row for each, and a last one for the chance that all are misheard."""
+    meanings = [Chooser(toolbox.tools).meaning(hearing.decision) for hearing in hearings]
+    odds = softmax(np.array([hearing.transcript.log_probability for hearing in hearings]))
+    rows: list[Row] = []
+    for (transcript, decision, question), its_meaning, share in zip(hearings, meanings, odds, strict=True):
+        tools = [(toolbox.tools[intent.tool], intent.arguments) for intent in decision.intents]
+        values = [arguments[name] for tool, arguments in tools for name in tool.stored_at_once(arguments)]
+        row = {
+            "length": math.log1p(circumstances.seconds),
+            "noisy": circumstances.noisy,
+            "expects_answer": circumstances.expects_answer,
+            "second_pass": len(hearings) > 1,
+            "first": not rows,
+            "log_heard": max(transcript.log_probability, -20) / 4,
+            "heard": math.exp(transcript.log_probability),
+            "per_token": transcript.confidence,
+            "agreed": float(sum(other for other, m in zip(odds, meanings, strict=True) if m == its_meaning)),
+            "calls": min(len(tools), 3),
+            "ignored": decision.label == IGNORE and not tools,
+            "answers": bool(decision.answer),
+            "values": min(len(values), 3),
+            "codes": any(isinstance(value, str) for value in values),
+            "fives": sum(type(value) is int and value % 5 == 0 for value in values),
+            "tens": sum(type(value) is int and value % 10 == 0 for value in values),
+            "questioned": bool(question and question.argument in question.intent.arguments),
+            "lacking": bool(question and question.argument not in question.intent.arguments),
+            "free_name": any(tool.has_free_name(arguments) for tool, arguments in tools),
+        }
+        rows.append(row | likelihood("share", float(share)) | likelihood("read", decision.confidence))
+    return [*rows, rows[0] | {"as_none": 1}]
+
+
+def weigh(
+    hearings: Sequence[Hearing],
+    circumstances: Circumstances,
+    toolbox: Toolbox,
+    rank: Callable[[Sequence[Row]], list[float]],
+) -> tuple[Hearing, float]:
+    """The likeliest, and its probability."""
+    scores = rank(evidence(hearings, circumstances, toolbox))
+    index, decision = Chooser(toolbox.tools).choose([hearing.decision for hearing in hearings], scores)
+    best = hearings[index]
+    routed = replace(decision, confidence=best.decision.confidence)  # which is what an LLM is called in on
+    return Hearing(best.transcript, routed, best.question if decision.intents else None), decision.confidence

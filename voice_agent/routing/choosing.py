@@ -1,0 +1,92 @@
+"""From candidates' scores to one decision: act, ask, keep the words, or stay silent."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from voice_agent.agent.arguments import Label, Structured, Text, ValueOf
+from voice_agent.agent.examples import HESITATE, IGNORE
+from voice_agent.agent.tool import Tool
+from voice_agent.agent.turn import Decision, Intent
+from voice_agent.japanese.phrase import sound_of
+from voice_agent.routing.reader import softmax
+
+# Probabilities. Under the first, a value is asked about and nothing is approved; under the second, nothing is called.
+SURE_ENOUGH_TO_ACT, SURE_ENOUGH_TO_ASK = 0.6, 0.2
+_SAME_NAME = 0.6  # the share of their sounds that two wordings of a free name have in common
+
+
+class Chooser:
+    def __init__(self, tools: Mapping[str, Tool]) -> None:
+        self._tools = tools
+
+    def choose(self, candidates: Sequence[Decision], scores: Sequence[float]) -> tuple[int, Decision]:
+        """The last score is that of "none of these". Candidates that mean the same pool their probability."""
+        chances = softmax(np.array(scores)).tolist()[:-1]
+        meanings = list(map(self.meaning, candidates))
+        pooled: Counter[tuple[str, ...]] = Counter()
+        for meaning, chance in zip(meanings, chances, strict=True):
+            pooled[meaning] += chance
+        index = max(range(len(candidates)), key=lambda each: (pooled[meanings[each]], chances[each]))
+        best, weighed = candidates[index], list(zip(candidates, chances, strict=True))
+        best = replace(best, confidence=pooled[meanings[index]])
+        if (
+            best.answer == "approve"
+            and sum(p for other, p in weighed if other.answer == "approve") < SURE_ENOUGH_TO_ACT
+        ):
+            return index, replace(best, intents=(), answer=None, label=HESITATE)
+        support = [self._support(intent, weighed) for intent in best.intents]
+        if support and max(support) < SURE_ENOUGH_TO_ASK:
+            return index, replace(best, intents=(), label=IGNORE, provisional=False)
+        intents = [self._checked(intent, chance) for intent, chance in zip(best.intents, support, strict=True)]
+        if any(self._tools[intent.tool].stored_at_once(intent.arguments) for intent in intents):
+            intents += self._words_to_keep(intents, weighed)
+        return index, best if intents == list(best.intents) else replace(best, intents=intents, provisional=False)
+
+    def meaning(self, decision: Decision) -> tuple[str, ...]:
+        calls = (repr((intent.tool, self._essentials(intent))) for intent in decision.intents)
+        return tuple(dict.fromkeys(filter(None, (decision.answer, *calls)))) or (decision.label,)
+
+    def agree(self, first: Intent, second: Intent) -> bool:
+        """The same call, though a free name may be worded a little differently."""
+        if first.tool != second.tool:
+            return False
+        mine, its, kinds = self._essentials(first), self._essentials(second), self._tools[first.tool].kinds
+        return mine.keys() == its.keys() and all(_is_alike(kinds[name], mine[name], its[name]) for name in mine)
+
+    def is_a_note(self, intent: Intent) -> bool:
+        tool = self._tools[intent.tool]
+        values = (name for name in intent.arguments if isinstance(tool.kinds[name], ValueOf))
+        return any(isinstance(tool.kind(name, intent.arguments), Text) for name in values)
+
+    def _essentials(self, intent: Intent) -> dict[str, object]:
+        """Without free text, whose ends differ between any two readings, or what only adds detail."""
+        tool, kept = self._tools[intent.tool], {}
+        for name, value in intent.arguments.items():
+            kind = tool.kind(name, intent.arguments)
+            is_detail = type(kind) is Label and not kind.options and name not in tool.required
+            if not (is_detail or isinstance(kind, Text | Structured)):
+                kept[name] = value
+        return kept
+
+    def _support(self, intent: Intent, weighed: Sequence[tuple[Decision, float]]) -> float:
+        return sum(chance for other, chance in weighed if any(self.agree(intent, its) for its in other.intents))
+
+    def _checked(self, intent: Intent, support: float) -> Intent:
+        values = self._tools[intent.tool].stored_at_once(intent.arguments)
+        return replace(intent, doubtful=values[-1]) if values and support < SURE_ENOUGH_TO_ACT else intent
+
+    def _words_to_keep(self, intents: Sequence[Intent], weighed: Sequence[tuple[Decision, float]]) -> list[Intent]:
+        """A remark beside a value is kept even when it only may be one: a spare note costs less than a lost one."""
+        noting = [(p, notes) for other, p in weighed if (notes := list(filter(self.is_a_note, other.intents)))]
+        is_likely = sum(chance for chance, _ in noting) >= SURE_ENOUGH_TO_ASK
+        return max(noting, key=lambda item: item[0])[1] if is_likely and not any(map(self.is_a_note, intents)) else []
+
+
+def _is_alike(kind: object, first: object, second: object) -> bool:
+    if first == second or not isinstance(kind, Label) or kind.lists(first) or kind.lists(second):
+        return first == second
+    fewer, more = sorted((set(sound_of(str(first))), set(sound_of(str(second)))), key=len)
+    return len(fewer & more) >= _SAME_NAME * len(more)

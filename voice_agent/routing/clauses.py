@@ -1,0 +1,141 @@
+"""Everything that one clause could be: a command, an amendment, an answer, or nothing for the assistant."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+
+from voice_agent.agent.arguments import Rows, Text
+from voice_agent.agent.examples import AMEND, APPROVE, IGNORE, LIKEWISE, REJECT
+from voice_agent.agent.tool import Tool
+from voice_agent.agent.turn import Intent, Request
+from voice_agent.routing import evidence
+from voice_agent.routing.drafting import Draft, Drafter
+from voice_agent.routing.evidence import Row, likelihood
+from voice_agent.routing.model import ANSWER, DICTATING
+from voice_agent.routing.pieces import Piece
+from voice_agent.routing.reader import KEPT, VALUE
+
+_WORTH_TRYING = 0.004
+_LABELS_TRIED = 4
+
+
+@dataclass(frozen=True)
+class Clause:
+    label: str  # a tool's, or one of the reserved labels
+    row: Row
+    intents: Sequence[Intent] = ()
+    corrects: bool = False  # it takes the place of the call before it in this breath
+
+
+@dataclass(frozen=True)
+class Spot:
+    """A clause where it stands."""
+
+    attempts: Sequence[Piece]
+    piece: Piece  # all its attempts together
+    neighbours: Sequence[Piece]
+    is_first: bool
+    is_last: bool
+
+
+class ClauseReader:
+    def __init__(self, tools: Mapping[str, Tool], request: Request, drafter: Drafter, whole: Piece) -> None:
+        self._tools, self._request, self._drafter, self._whole = tools, request, drafter, whole
+        self._of_the_words = cache(evidence.of_the_words)
+        self._situation = evidence.of_the_situation(request)
+        self._is_waiting = bool(request.question or request.awaits_approval)
+        self._last_calls = last_calls(request, tools)
+
+    def labels(self, spot: Spot) -> list[str]:
+        """Those worth trying."""
+        pieces = dict.fromkeys([spot.piece, *spot.attempts])
+        likely = [
+            label
+            for piece in pieces
+            for label, probability in list(piece.odds().items())[:_LABELS_TRIED]
+            if probability > _WORTH_TRYING
+        ]
+        likely += [piece.label for piece in (self._whole, *spot.neighbours[-1:]) if piece.label in self._tools]
+        structure = spot.piece.structure
+        for label in (label for label in spot.piece.odds() if label.endswith(DICTATING)):
+            likely += [label] * bool(structure.uses[:, KEPT].mean() > 0.2)
+            likely += [label.removesuffix(DICTATING)] * bool(structure.roles[:, VALUE].max() > 0.5)
+        likely += [AMEND] * bool(self._request.question or len(spot.attempts) > 1)
+        return list(dict.fromkeys([*likely, IGNORE, *[APPROVE, REJECT] * (self._is_waiting and spot.is_first)]))
+
+    def clauses(self, spot: Spot, label: str, breath: Sequence[Intent]) -> Iterator[Clause]:
+        row = self._row(spot, label)
+        if tool := self._tools.get(label.removesuffix(DICTATING)):
+            dictates = label.endswith(DICTATING)
+            for draft in self._drafter.drafts(
+                tool, [spot.piece] if dictates else spot.attempts, breath, dictates=dictates
+            ):
+                yield self._calling(spot, label, tool, draft, breath, row | {"as_command": 1, "dictates": dictates})
+        elif label in (AMEND, LIKEWISE):
+            yield from self._varying(spot, label, breath, row)
+        elif label in (IGNORE, APPROVE, REJECT) or (spot.is_first and spot.is_last):
+            kind = label if label in (IGNORE, APPROVE, REJECT, "decline", "hesitate") else "control"
+            yield Clause(label, row | evidence.of_what_is_left(None, (), spot.piece) | {f"as_{kind}": 1})
+
+    def _row(self, spot: Spot, label: str) -> Row:
+        def chance(piece: Piece) -> float:
+            return piece.odds(ANSWER if label in (APPROVE, REJECT) else "tool").get(label, 0)
+
+        row = self._situation | self._of_the_words(spot.piece) | likelihood("chance", chance(spot.piece))
+        row |= likelihood("chance_in_whole", chance(self._whole))
+        row |= likelihood("whole_ignored", self._whole.odds().get(IGNORE, 0))
+        row |= {"whole_aside": self._of_the_words(self._whole)["aside"], "first": spot.is_first, "last": spot.is_last}
+        if len(spot.attempts) > 1:
+            row |= {"corrected": 1} | likelihood("chance_at_first", chance(spot.attempts[0]))
+            row |= likelihood("chance_at_last", chance(spot.attempts[-1]))
+            row |= {"last_is_a_command": sum(map(spot.attempts[-1].chance_of, self._tools))}
+        return row | (evidence.of_an_answer(spot.piece) if self._is_waiting else {})
+
+    def _varying(self, spot: Spot, label: str, breath: Sequence[Intent], row: Row) -> Iterator[Clause]:
+        question = self._request.question if label == AMEND and not breath else None
+        bases = breath[-1:] or self._last_calls
+        for base in bases if label == AMEND else bases[-1:]:
+            tool, asked = self._tools[base.tool], question.argument if question else ""
+            for draft in self._drafter.drafts(tool, spot.attempts, breath, base, asked=asked):
+                call = draft.calls[-1]
+                is_said_again = call == base.arguments
+                if is_said_again and not (
+                    asked in call and evidence.of_what_is_left(tool, [call], spot.piece)["explained"]
+                ):
+                    continue
+                supersedes = label == AMEND and draft.supersedes
+                if supersedes and base is not bases[-1]:
+                    continue  # only the last call can be taken back
+                more = row | evidence.of_a_change(tool, base, call, spot.attempts)
+                more |= {f"as_{'answer' if question else label}": 1, "of_the_last_call": base is bases[-1]}
+                more |= likelihood("chance_of_its_tool", spot.piece.chance_of(tool.name))
+                if question:
+                    more |= {"answers": call.get(asked) != base.arguments.get(asked), "said_again": is_said_again}
+                    more |= {"asked_for_text": isinstance(tool.kind(asked, call), Text | Rows)}
+                clause = self._calling(spot, label, tool, draft, breath[:-1], more | {"in_breath": bool(breath)})
+                # Said twice, an unusual value is meant.
+                confirmed = is_said_again and not base.doubtful
+                replaces = base.replaces_last if question or (breath and label == AMEND) else supersedes
+                first = replace(clause.intents[0], replaces_last=replaces, confirmed=confirmed, answers=bool(question))
+                yield replace(clause, intents=[first, *clause.intents[1:]], corrects=bool(breath) and label == AMEND)
+
+    def _calling(self, spot: Spot, label: str, tool: Tool, draft: Draft, breath: Sequence[Intent], row: Row) -> Clause:
+        last = spot.piece if label.endswith(DICTATING) else spot.attempts[-1]
+        row = row | draft.evidence | likelihood("sureness", draft.sureness) | evidence.of_the_calls(tool, draft.calls)
+        row |= evidence.of_what_is_left(tool, draft.calls, last) | evidence.of_a_list(last)
+        row |= evidence.of_the_neighbours(
+            tool, draft.calls[0], spot.piece, spot.neighbours, next(iter(breath[-1:]), None)
+        )
+        row["tool_of_the_last_turn"] = any(call.tool == tool.name for call in self._last_calls[-1:])
+        row["few_examples"] = 1 / math.sqrt(1 + len(spot.piece.model.words[tool.name]) / 10)
+        intents = [Intent(tool.name, call, draft.doubtful * (draft.doubtful in call)) for call in draft.calls]
+        return Clause(label, row, intents)
+
+
+def last_calls(request: Request, tools: Mapping[str, Tool]) -> list[Intent]:
+    """Those that a correction or an ellipsis may build on."""
+    if request.question:
+        return [request.question.intent] * (request.question.intent.tool in tools)
+    turns = ([call for call in turn.calls if call.tool in tools] for turn in reversed(request.history[-2:]))
+    return [Intent(call.tool, call.arguments) for call in next(filter(None, turns), [])[-3:]]
