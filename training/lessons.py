@@ -1,6 +1,7 @@
 """Plays held-out examples as conversations, and gathers the readings that the router offers for each turn."""
 
 import random
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -10,7 +11,16 @@ from training import corpus, marking
 from training.oracle import Lesson, Oracle, before_any_training
 from voice_agent.agent.arguments import Choice, Date, Text, Time
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.examples import AMEND, APPROVE, DECLINE, LIKEWISE, REJECT, Example, parse_arguments
+from voice_agent.agent.examples import (
+    AMEND,
+    ANSWERS,
+    APPROVE,
+    DECLINE,
+    IGNORE,
+    LIKEWISE,
+    Example,
+    parse_arguments,
+)
 from voice_agent.agent.turn import Intent, Turn
 from voice_agent.agent.workplace import Workplace
 from voice_agent.evaluation.runner import CASE_CLOCK
@@ -22,6 +32,8 @@ from voice_agent.routing.reader import Reader
 from voice_agent.settings import Settings
 
 _ENDINGS = ("", "", "", "です", "で", "だね", "かな", "でお願いします", "です。", "やな")
+_YESES, _BUTS = ("はい、", "はい、", "うん、", "ええ、", "オッケー、", "そうです、"), ("でも", "ただ", "やっぱり", "")
+_REQUESTS = ("で", "でお願いします", "でお願い", "でいいです", "でいきましょう")
 _FEW = 8
 
 
@@ -59,6 +71,8 @@ class World:
                     turn = self.say(conversation, example, rng, True, follows_on, in_kana, bare)
             if len(scene) == 1 and len(turn.calls) == 1 and turn.calls[0].arguments and rng.random() < 0.3:
                 self._answer_a_question(scene[0], Intent(turn.calls[0].tool, turn.calls[0].arguments), rng)
+            if len(scene) == 1 and turn.outcome == "proposed":
+                self._answer_with_a_detail(scene[0], rng)
         return self.oracle.lessons
 
     @contextmanager
@@ -93,7 +107,7 @@ class World:
             said = self.router.analyze(read(example.plain))
             pool = [e for e in pool if e.arguments.keys() & said.mentions.keys()] or pool
             pool = [e for e in pool if any(map(str.isdigit, e.plain)) or not said.quantities]
-        elif rng.random() < (0.85 if label in (APPROVE, REJECT) else 0.12):
+        elif rng.random() < (0.9 if label in ANSWERS else 0.5 if label == IGNORE and len(example.plain) < 20 else 0.12):
             pool = self._proposals
         elif rng.random() < 0.55:
             return False
@@ -101,6 +115,18 @@ class World:
         if turn.calls and not example.after and label not in (AMEND, LIKEWISE) and rng.random() < 0.25:
             conversation.tap(_spoilt(Intent(turn.calls[-1].tool, turn.calls[-1].arguments), rng))
         return True
+
+    def _answer_with_a_detail(self, example: Example, rng: random.Random) -> None:
+        """A yes that repeats one of the proposal's numbers approves it, and a yes with another number amends it."""
+        analysis = self.router.analyze(read(example.plain))
+        spans = [*analysis.moments, *((quantity.start, quantity.end) for quantity in analysis.quantities)]
+        detail = analysis.phrase.written(*rng.choice(spans)) if spans else ""
+        other = re.sub(r"\d+", lambda digits: str(int(digits[0]) + 1), detail, count=1)
+        for label, words in ((APPROVE, detail), (AMEND, rng.choice(_BUTS) + other)) if other != detail else ():
+            with self.conversation() as conversation:
+                self.say(conversation, example, rng)
+                said = Example(rng.choice(_YESES) + words + rng.choice(_REQUESTS), label)
+                self.say(conversation, said, rng, learns=True, bare=rng.random() < 0.2)
 
     def _answer_a_question(self, example: Example, call: Intent, rng: random.Random) -> None:
         """The command is cut in two: one of its values is asked for, and said on its own."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from training.marking import UNKNOWN
 from voice_agent.agent.arguments import Label
-from voice_agent.agent.examples import AMEND, APPROVE, EARLIER, HESITATE, IGNORE, REJECT, Example
+from voice_agent.agent.examples import AMEND, ANSWERS, EARLIER, HESITATE, IGNORE, Example
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Request
 from voice_agent.japanese.codes import plain_code
@@ -89,7 +89,7 @@ class Oracle:
         pieces, reader = self._router.prepare(request, analysis, structure, [split])
         reading, is_waiting = Reading([]), request.awaits_approval or request.question
         for spot, piece in zip(spots(split, pieces), self._example.pieces, strict=True):
-            label = piece.label if is_waiting and piece.label in (APPROVE, REJECT) else tool_label(piece, self._toolbox)
+            label = piece.label if is_waiting and piece.label in ANSWERS else tool_label(piece, self._toolbox)
             options = [
                 clause for clause in reader.clauses(spot, label, reading.intents) if self._is_as_labelled(clause, piece)
             ]

@@ -10,7 +10,7 @@ from . import finding
 from .filing_values import ValueFiler, names_and_place
 from .subjects import subjects
 from .visit import Visit
-from .vocabulary import ANOTHER, Name, parse, things_in
+from .vocabulary import ANOTHER, Name, is_a_position, parse, words_in
 
 _LEAST_PRICE = 500  # a smaller bare number is a quantity
 
@@ -49,6 +49,8 @@ def _is_a_room(visit: Visit, statement: Statement) -> float:
 
 def _destination(visit: Visit, statement: Statement) -> list[Filing]:
     """A move that names where it leads is never "the next room"."""
+    if is_a_position(statement.place):
+        return []
     arguments = {**(statement.amends or {}), **statement.arguments, **_room(visit, statement.place)}
     if statement.place and arguments.get("action") != "skip":
         arguments["action"] = "goto"
@@ -64,19 +66,21 @@ def _about_a_thing(visit: Visit, statement: Statement) -> list[Filing]:
 
 
 def _absence(visit: Visit, statement: Statement) -> list[Filing]:
-    """A step that is not there is a step of 0, which is a value."""
+    """Nothing is absent without a negation. A step that is not there is a step of 0, which is a value."""
     name, _ = names_and_place(visit, statement)
     field = visit.sheet.fields.get(visit.sheet.field_named(name) or "")
-    return [] if not name.label or (field and field.range[0] == 0) else _about_a_thing(visit, statement)
+    is_absent = statement.is_negated and name.label and not (field and field.range[0] == 0)
+    return _about_a_thing(visit, statement) if is_absent else []
 
 
 def _topic(visit: Visit, statement: Statement) -> list[Filing]:
-    name, _ = names_and_place(visit, statement)
+    name, place = names_and_place(visit, statement)
     if name.ordinal == ANOTHER:
         taken = [entry.name.ordinal for entry in visit.entries(visit.room.key) if entry.name.head == name.head]
         name = replace(name, ordinal=max([1, *taken]) + 1)
     is_field = bool(name.what and visit.sheet.field_named(name))  # 「窓の幅は……」 awaits its value
-    return [Filing([{"thing": name.subject_label}], known=name.known)] if name.telling and not is_field else []
+    call = {"thing": name.subject_label, **_room(visit, place)}
+    return [Filing([call], known=name.known)] if name.telling and not is_field else []
 
 
 def _stored(visit: Visit, statement: Statement) -> Iterator[Filing]:
@@ -112,10 +116,9 @@ def _field_and_thing(visit: Visit, name: Name) -> dict[str, str]:
 def _undoing(visit: Visit, statement: Statement) -> list[Filing]:
     """Undo takes back the last turn, so it may name nothing else."""
     last = [visit.sheet.name_of(call["field"]) for _, call in statement.last_turn if "field" in call]
-    name = parse(*statement.names)
-    named = [name] if name.what or name.thing else [parse(thing) for thing in things_in(statement.words)]
-    is_the_last = all(any(each.covers(done) for each in named) or done.what == "メモ" for done in last)
-    return [Filing([{}], exists=1 if named and last else 0)] if not named or is_the_last else []
+    name = parse(*(part.spelling for part in words_in(statement.words)))
+    is_the_last = all(name.covers(done) or done.what == "メモ" for done in last)
+    return [Filing([{}], exists=1 if name.label and last else 0)] if not name.label or is_the_last else []
 
 
 def _prices(statement: Statement) -> tuple[Sequence[Any], Sequence[Any]]:

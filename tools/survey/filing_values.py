@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import product
+from itertools import pairwise, product
 from typing import Any
 
 from voice_agent.api import COUNT, YEN, Filing, Names, Quantity, Statement, read
@@ -14,11 +14,13 @@ from .rooms import Room
 from .sheet import Field
 from .subjects import Subject, room_reached, subjects
 from .visit import Visit
-from .vocabulary import ANOTHER, Name, ordinal_in, parse, vocabulary
+from .vocabulary import AGE, ANOTHER, Name, ordinal_in, parse, vocabulary, words_in
 
-NOTE, MODEL_NUMBER, AGE = "note", "model_number", "築年数"
+NOTE, MODEL_NUMBER, OUTSIDE = "note", "model_number", "outside"
 _NOTHING = re.compile("なし|ない|ねえ|ありません|あらへん|ふらっと|ばりあふりい")
 _SQUARE = re.compile("かく|しほお")
+_A_ROOM = re.compile("室|部屋|間|場|階|庫|庭|ルーム|リビング|ダイニング|ホール|クローゼット|縁側|納戸|しつ|へや")
+_LOWEST_CEILING, _LONGEST_JOINER = 1800, 5
 _PARTS = ("ドア", "本体", "開口", "かご", "ふた")  # of whatever was named before them
 
 
@@ -29,10 +31,11 @@ def names_and_place(visit: Visit, statement: Statement) -> tuple[Name, str]:
         phrase = read(words)
         found = visit.sheet.room_words.find(phrase)
         rest = phrase.written(found[0].end, len(phrase.sound)) if found and found[0].start == 0 else None
-        is_room = rest is not None and len(found[0].value) and not visit.sheet.rooms[found[0].value].only_one
+        is_room = rest is not None and not visit.sheet.rooms[found[0].value].only_one
         if is_room and rest is not None and (not rest or (rest[0] == "の" and not parse(words).is_positioned)):
             place, names[index] = place or words.removesuffix(rest), rest[1:]
-    if place and not visit.find_room(place).kind and parse(place).thing:
+    room = visit.find_room(place) if place else None
+    if room and not room.kind and (parse(place).thing or not (room.key in visit.rooms.all or _A_ROOM.search(place))):
         return parse(place, *names), ""
     name = parse(*names)
     is_countable = name.thing and not (place or name.ordinal)
@@ -52,14 +55,46 @@ class ValueFiler:
         if self._said.text:
             yield self._note(self._said.text, self._name)
             return
+        if recalled := self._recalled():
+            yield recalled
+            return
         for name, subject in self._names():
             room = self._named_room(subject, name)
             for filing in self._of(name, room):
                 if subject and any(self._is_fixed(call) for call in filing.calls):
                     continue
-                calls = [{**call, **self._room_argument(room)} for call in filing.calls]
+                calls = [{**call, **self._whereabouts(call, room)} for call in filing.calls]
                 filing = replace(filing, carried=subject.naming if subject else None, known=self._name.known)
                 yield replace(filing, calls=calls, supersedes=self._supersedes(calls[-1]))
+
+    def _recalled(self) -> Filing | None:
+        """「1430じゃなくて1410」 points at the entry that holds 1430, in whichever room."""
+        name, olds = self._name, [quantity.value for quantity in self._said.other_quantities if quantity.is_length]
+        if not (olds and name.label and len(self._quantities) == 1 and self._quantities[0].is_length):
+            return None
+        rooms = [self._visit.find_room(self._place)] if self._place else self._visit.rooms.all.values()
+        found = [
+            (room, entry)
+            for room in rooms
+            for entry in self._visit.entries(room.key)
+            if entry.value in olds and name.what in ("", entry.name.what) and name.head in ("", entry.name.head)
+        ]
+        if len(found) != 1:
+            return None
+        (room, entry), new = found[0], self._quantities[0].as_length()
+        call = {"field": entry.key if entry.field else entry.label, "value": new.value}
+        call |= {"thing": entry.thing} if entry.thing else {}
+        call |= self._room_argument(room if self._place or room != self._here else None)
+        return Filing([call], "value" * new.doubtful, known=name.known, plausible=1, exists=1)
+
+    def _whereabouts(self, call: Mapping[str, Any], room: Room | None) -> dict[str, Any]:
+        """「トイレは幅800」, of a room not yet begun, is said on entering it; 「トイレの幅800」, anywhere."""
+        field = call.get("field", "")
+        if room is None or (field not in self._sheet.fields and parse(field).home == room.key):
+            return {}
+        is_entered = self._place and (f"{self._place}の" not in self._said.words or room.key == OUTSIDE)
+        arrives = is_entered and room != self._here and not self._visit.entries(room.key) and not self._earlier
+        return self._room_argument(room) | ({"arrives": True} if arrives else {})
 
     def _is_fixed(self, call: Mapping[str, Any]) -> bool:
         """It is the same whatever was named before, as the gas is."""
@@ -79,14 +114,32 @@ class ValueFiler:
             if self._name.label or not earlier.telling:
                 yield name, None
             return
-        is_passage = not self._here.kind and parse(self._here.name).thing and not self._place
-        yield (name.of(parse(self._here.name)) if is_passage else name), None
+        if whole := self._certain_subject():
+            yield name.of(whole), None
+            return
+        yield name, None
         stands_alone = name.is_of_the_room or name.home or self._place
         if not stands_alone and (not name.telling or name.subject_key in _PARTS):
             others = [s for s in subjects(self._visit, self._said) if s.name.head != name.head]
-            others = [s._replace(name=s.name.about(s.name.telling[0].spelling)) if name.telling else s for s in others]
+            if name.telling:  # a part belongs to the whole, and only to what has parts
+                wholes = (s._replace(name=s.name.about(s.name.telling[0].spelling)) for s in others)
+                others = [s for s in wholes if not s.name.thing or "奥行き" in s.name.thing.sizes]
             if subject := next((s for s in others if _usual(name.of(s.name)) >= 0), others and others[0]):
                 yield name.of(subject.name), subject
+
+    def _certain_subject(self) -> Name | None:
+        """What the name can only be of: the passage that one is in, the kitchen's units, or the heater just named."""
+        name, said = self._name, self._said
+        if self._place:
+            room = self._sheet.rooms.get(self._visit.find_room(self._place).kind)
+            is_no_side = name.what not in ("", "幅", "奥行き", "広さ", "段差") and not name.telling
+            is_low = all(quantity.value < _LOWEST_CEILING for quantity in self._quantities) or name.what != "高さ"
+            return parse(room.fixture) if room and room.fixture and is_no_side and is_low else None
+        if not self._here.kind and parse(self._here.name).thing:
+            return parse(self._here.name)
+        last = next((subject.name for subject in subjects(self._visit, said)), Name())
+        is_its_own = name.subject_key == "本体" or (not name.telling and said.codes and not said.quantities)
+        return parse(last.telling[0].spelling) if is_its_own and last.home == OUTSIDE else None
 
     def _named_room(self, subject: Subject | None, name: Name) -> Room | None:
         """A room holds for the breath, and for its thing. It holds longer only to spare this room's value."""
@@ -120,8 +173,12 @@ class ValueFiler:
         about = about if about.telling or not last else last[0].name
         about = self._numbered(about.measuring("幅"), None)
         thing = {"thing": about.subject_label} if about.telling else {}
-        call = {"field": NOTE, "value": text, **thing, **self._room_argument(self._named_room(None, about))}
-        return Filing([call], supersedes=self._earlier.get("field") == NOTE, known=self._name.known)
+        call = {"field": NOTE, "value": text, **thing}
+        return Filing(
+            [call | self._whereabouts(call, self._named_room(None, about))],
+            supersedes=self._earlier.get("field") == NOTE,
+            known=self._name.known,
+        )
 
     def _of(self, name: Name, room: Room | None) -> Iterator[Filing]:
         said, sheet = self._said, self._sheet
@@ -164,6 +221,9 @@ class ValueFiler:
         """A model number, a date or a choice. One that is not the sheet's own is kept in words."""
         said, field = self._said, self._sheet.fields[key]
         values: Sequence[Any] = said.codes if field.kind == "code" else [said.month]
+        month = re.search(r"(1[0-2]|[1-9])月", said.words) if field.kind == "month" and not said.month else None
+        if month and self._earlier.get("field") == key and "value" in self._earlier:
+            values = [f"{self._earlier['value'][:4]}-{int(month[1]):02}"]
         if field.choices:
             values = [self._choice(key, said.value_words) or self._choice(key, said.words)]
         values = [value for value in values if value] or [self._earlier.get("value")] * (
@@ -194,7 +254,9 @@ class ValueFiler:
             yield Filing([self._call(name, room, None)[0]])
         elif quantities[-1].unit == COUNT or (quantities[-1].unit == "年" and said.month):
             yield self._note(said.words, name)
-        elif len(quantities) > 1 and not name.what and all(quantity.is_length for quantity in quantities):
+        elif len(quantities) == 1 and len(listed := self._listed_measures()) > 1:
+            yield self._several([(name.measuring(measure), quantities[0]) for measure in listed], room)
+        elif len(quantities) > 1 and not name.what and _are_sides(quantities):
             yield self._several(list(zip(_sides(name, len(quantities)), quantities, strict=False)), room)
         elif not name.what and quantities[-1].end and _SQUARE.match(read(said.words).sound, quantities[-1].end):
             sides = [(side, quantities[-1]) for side in _sides(name, 2)]
@@ -203,6 +265,11 @@ class ValueFiler:
             yield self._several(sides if are_fields else [(parse(both), quantities[-1])], room)
         else:
             yield self._several([(name, quantities[-1])], room)
+
+    def _listed_measures(self) -> list[str]:
+        """「幅も奥行きも1600」"""
+        said = re.findall("([^、も]+)(?:も|と(?=[^、]+?[はもが]))", self._said.words)
+        return [part.meaning for words in said for part in words_in(words)[-1:] if part.role == "measure"]
 
     def _several(self, values: Sequence[tuple[Name, Quantity]], room: Room | None) -> Filing:
         calls, filings = zip(*(self._call(name, room, quantity) for name, quantity in values), strict=True)
@@ -224,7 +291,7 @@ class ValueFiler:
         call: dict[str, Any] = {"field": label} if key or (label and name.key not in ("窓:", ":")) else {}
         if key and name.telling and not self._sheet.field_named(name) and not (field and field.of):
             call["thing"] = name.subject_label
-        evidence = Filing([], usual=0 if key else _usual(name))
+        evidence = Filing([], usual=0 if key else _usual(name) if name.telling or name.what == AGE else -1)
         if quantity is None:
             return call, evidence
         usual_unit = (
@@ -276,6 +343,12 @@ class ValueFiler:
             key = bare
         field = sheet.fields.get(key or "")
         return key if field and place.kind not in field.own_in and field.kind in ("length", "number", "size") else None
+
+
+def _are_sides(quantities: Sequence[Quantity]) -> bool:
+    """Only かける, の or a pause stands between them."""
+    are_joined = all(second.start - first.end <= _LONGEST_JOINER for first, second in pairwise(quantities))
+    return are_joined and all(quantity.is_length for quantity in quantities)
 
 
 def _usual(name: Name) -> int:

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from voice_agent.api import (
     MILLIMETRES,
-    READ_ONLY,
     UNDOABLE,
     Ask,
     Context,
@@ -39,8 +38,12 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         room: Annotated[str | None, rooms] = None,
         thing: Annotated[str, THING] = "",
         unit: Annotated[str, Structured()] = "",
+        arrives: Annotated[bool, Structured()] = False,
     ) -> Reply:
-        visit = Visit(context, sheet)
+        visit, lead = Visit(context, sheet), ""
+        if arrives and (entered := visit.find_room(room)) != visit.room:
+            visit.move_to(entered)
+            lead = f"{entered.name}です。"
         place = finding.home(visit, field, visit.find_room(room) if room else None, visit.room, thing)
         entry = _entry(visit, place, field, value, thing, unit)
         label = _where(visit, place) + entry.title
@@ -50,7 +53,11 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         said = f"{label}、{entry.spoken}"
         text = said if old.spoken == entry.spoken else f"{label}、{old.spoken}を{entry.spoken}に変更"
         is_code = entry.field and entry.field.kind == "code"
-        return Reply(f"{text}。", change=said, focus={"category": None, "product": None} if is_code else {})
+        return Reply(
+            f"{lead}{text}。",
+            change=f"{place.name}への移動と、" * bool(lead) + said,
+            focus={"category": None, "product": None} if is_code else {},
+        )
 
     @pack.tool("窓やコンセントなどが無いことを記録する", effects=UNDOABLE)
     def record_absence(
@@ -76,10 +83,6 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         checklist.settle(visit, place, parse(thing), checklist.LEFT_OUT)
         said = f"{_where(visit, place) + thing if thing else place.name}、対象外"
         return Reply(f"{said}。", change=said)
-
-    @pack.tool("これから測るものを言っておく", effects=READ_ONLY)
-    def turn_to(thing: Annotated[str, THING]) -> str:
-        return f"{thing}、どうぞ。"
 
     @pack.tool("記録を、名前で指定して消す", effects=UNDOABLE)
     def erase(

@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 from voice_agent.api import UNDOABLE, Ask, Context, Impossible, Pack, Reply
 
 from . import camera
+from .measuring import THING
 from .rooms import Room
 from .sheet import Sheet
 from .visit import Visit
+from .vocabulary import BUILDING, parse
 
 
 def declare(pack: Pack, sheet: Sheet) -> None:
@@ -24,12 +26,18 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         if action == "goto" and room is None:
             raise Ask(rooms.ask, "room")
         there = visit.find_room(room) if action == "goto" else neighbour(visit, here, forward=action != "back")
-        if here.key in sheet.route:
-            visit.put("came_from", here.key)
-        visit.add_room(there)
-        visit.put("room", there.key)
+        visit.move_to(there)
         lead = f"{here.name}を飛ばして、" if action == "skip" else ""
         return Reply(f"{lead}{there.name}です。", change=f"{there.name}への移動")
+
+    @pack.tool("これから測るものを言っておく", effects=UNDOABLE)
+    def turn_to(context: Context, thing: Annotated[str, THING], room: Annotated[str | None, rooms] = None) -> Reply:
+        visit = Visit(context, sheet)
+        there = place_of(visit, thing, room)
+        if there == visit.room:
+            return Reply(f"{thing}、どうぞ。")
+        visit.move_to(there)
+        return Reply(f"{there.name}です。{thing}、どうぞ。", change=f"{there.name}への移動")
 
     @pack.tool("写真を撮る", effects=UNDOABLE)
     def take_photo(context: Context, room: Annotated[str | None, rooms] = None) -> Reply:
@@ -54,6 +62,12 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         visit.add_room(place)
         visit.add_photo(place.key, name)
         return Reply(f"{place.name}の写真、{len(visit.photos(place.key))}枚目。", change=f"{place.name}の写真")
+
+
+def place_of(visit: Visit, thing: str, room: str | None) -> Room:
+    """Whoever turns to the heater has gone outside. The building's things are seen from anywhere."""
+    home = parse(thing).home
+    return visit.find_room(room or (home if home in visit.sheet.rooms and home != BUILDING else None))
 
 
 def neighbour(visit: Visit, here: Room, *, forward: bool) -> Room:

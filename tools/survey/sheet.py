@@ -41,6 +41,7 @@ class Room(BaseModel, extra="forbid"):
     needs: list[str] = []  # fields, or any name in Japanese
     ranges: dict[str, tuple[int, int]] = {}
     by_name_only: bool = False
+    fixture: str = ""  # what the room's name means with a measure that no room has
     only_one: bool = False  # a house has no second
     always: bool = False  # every job touches it
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from voice_agent.api import Impossible, Naming, Statement
 
-from .moving import neighbour
+from .moving import neighbour, place_of
 from .rooms import Room
 from .visit import Visit
-from .vocabulary import Name, parse
+from .vocabulary import Name, parse, things_in
 
 _ENDS_A_SUBJECT = ("navigate", "record_absence", "leave_out", "add_line")
 
@@ -23,8 +23,11 @@ def room_reached(visit: Visit, statement: Statement) -> Room:
     """Nothing in this breath has been carried out yet."""
     room = visit.room
     for tool, arguments in statement.breath:
-        if tool == "navigate" and "room" in arguments:
+        if "room" in arguments and (tool == "navigate" or arguments.get("arrives")):
             room = visit.rooms.find(arguments["room"], room.key)
+        elif tool == "turn_to" and "thing" in arguments:
+            there = place_of(visit, arguments["thing"], arguments.get("room"))
+            room = room if there == visit.room else there
         elif tool == "navigate":
             with suppress(Impossible):
                 room = neighbour(visit, room, forward=arguments.get("action") != "back")
@@ -44,6 +47,8 @@ def subjects(visit: Visit, statement: Statement) -> list[Subject]:
         is_remark = bool(field and field.kind in ("text", "code"))
         if field and (field.of or field.choices or field.kind == "size"):
             name = parse(*field.of[:1])
+        if is_remark and not name.telling:
+            name = parse(*things_in(str(arguments.get("value", "")))[:1])
         if name.telling:
             naming: Naming = "topic" if tool == "turn_to" else "remark" if is_remark else "value"
             found.append(Subject(name.measuring(""), naming, arguments.get("room")))

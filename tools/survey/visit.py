@@ -110,6 +110,12 @@ class Visit:
         """With no words, the one that the surveyor is in."""
         return self.rooms.find(words, self.room.key) if words else self.room
 
+    def move_to(self, room: Room) -> None:
+        if self.room.key in self.sheet.route:
+            self.put("came_from", self.room.key)
+        self.add_room(room)
+        self.put("room", room.key)
+
     def add_room(self, room: Room) -> None:
         if room.key not in self.details("rooms"):
             self.put(f"rooms/{room.key}", room[1:])

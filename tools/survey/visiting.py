@@ -36,6 +36,14 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         proposal = f"{missing(visit)}{revise.warning(revise.before)}調査を終了します。"
         return Reply("調査を終了しました。お疲れさまでした。", proposal=proposal, change="調査の終了")
 
+    @pack.tool("終了した調査や、前の日の調査を再開する", effects=UNDOABLE)
+    def reopen_visit(context: Context) -> Reply:
+        visit = Visit(context, sheet)
+        if not visit.exists:
+            raise Impossible("再開する現場が、ありません。")
+        visit.describe(finished="")
+        return Reply(f"調査を再開します。{visit.room.name}です。", change="調査の再開")
+
     @pack.tool("お客様の情報を入れる", effects=UNDOABLE, reach="touch")
     def name_visit(context: Context, name: str = "", address: str = "", phone: str = "", new: bool = False) -> Reply:
         visit = Visit.new(context, sheet) if new else Visit(context, sheet)

@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from voice_agent.api import Lexicon, read, sound_of
 
 ANOTHER = -1  # as an ordinal: もう一つの, whichever number that makes
-FROM_THE_FLOOR = "床から"
+FROM_THE_FLOOR, AGE, BUILDING = "床から", "築年数", "building"
 _JOINTS = re.compile("(?:の|から|まで|より|と|は|が|で|、|・| )*")
 _COUNTERS = "つ|個|こ|枚|まい|本|[ほぼぽ]ん|台|だい|か所|箇所|かしょ|番|ばん"
 _NUMERALS = {"1一": "ひと|いち|いっ", "2二": "ふた|に", "3三": "みっ|さん", "4四": "よっ|よん"}
@@ -29,7 +29,8 @@ _ORDINALS = [
         for number, (digits, kana) in enumerate(_NUMERALS.items(), 1)
     ),
 ]
-_ORIGIN = re.compile("(?:床|ゆか|地面|じめん|GL|FL)(?:面|めん)?(?:から|より)の?|[^がは]*から(?:の|$)")
+_BREAKS = re.compile("[()、]|[がは](?=(?:床|ゆか|地面)から)|(?<=[^の])(?=(?:床|ゆか|地面)からだ?と?$)")
+_ORIGIN = re.compile("(?:床|ゆか|地面|じめん|GL|FL)(?:面|めん)?(?:から|より)(?:の|だと?$)?|[^がは]*から(?:の|$)")
 _POSITION = re.compile("(?:側|がわ|前|まえ|上|うえ|奥|横|左|右|北|南|東|西|正面|大きい|小さい)(?:のほう|ほう)?の?$")
 
 
@@ -109,8 +110,12 @@ class Name:
 
     @property
     def home(self) -> str | None:
-        things = (vocabulary().things.get(part.meaning) for part in self.telling[:1] if not self.is_positioned)
-        return next((thing.home for thing in things if thing), "building" if self.what == "築年数" else None)
+        """エレベーターの扉 goes with the lift and 給湯器から塀まで with the heater, but 給湯器のリモコン is indoors."""
+        first = vocabulary().things.get(self.telling[0].meaning) if self.telling else None
+        is_its_own = len(self.telling) == 1 or any(part.spelling.startswith("から") for part in self.subject)
+        if first and first.home and (is_its_own or (first.home == BUILDING and not self.is_positioned)):
+            return first.home
+        return BUILDING if self.what == AGE else None
 
     @property
     def is_positioned(self) -> bool:
@@ -195,15 +200,13 @@ def parse(*spans: str) -> Name:
     measure: list[Part] = []
     origin: list[Part] = []
     ordinal = 0
-    for span in (
-        piece for words in spans for piece in re.split("[()、]|[がは](?=(?:床|ゆか|地面)から)", read(words).text)
-    ):
+    for span in (piece for words in spans for piece in re.split(_BREAKS, read(words).text)):
         for pattern, number in _ORDINALS:
             span, found = pattern.subn("", span)
             ordinal = number if found else ordinal
         if (start := _ORIGIN.match(span)) and (start.end() == len(span) or not start[0].startswith(span[:-2])):
             origin, span = _parts(start[0]), re.sub("までの?$", "", span[start.end() :])
-        parts = _trimmed(_parts(span))
+        parts = _trimmed(_parts(re.sub("(?<=[^ぁ-ん])[よねなもさや]+$", "", span)))
         rest = len(parts)
         while rest and parts[rest - 1].role in ("measure", "aside", "joint"):
             rest -= 1
@@ -214,7 +217,7 @@ def parse(*spans: str) -> Name:
                 tail = [tail[0]._replace(spelling=found_measure[0].meaning)]  # 浴槽の横 would read as a place
             measure, parts = measure or tail, parts[:rest]
         if parts and not {part.meaning for part in parts} <= {part.meaning for part in subject}:
-            subject += [Part("の", "joint")] * bool(subject) + parts
+            subject += [Part("の", "joint")] * bool(subject and parts[0].role != "joint") + parts
     return Name(tuple(subject), ordinal, tuple(measure), tuple(origin))
 
 
@@ -257,13 +260,25 @@ def _unknown(words: str) -> list[Part]:
     return [part for part in parts if part.spelling]
 
 
+def is_a_position(words: str) -> bool:
+    """北側 and 奥のほう are places within a room."""
+    return bool(re.fullmatch(f"[東西南北左右反対手]*{_POSITION.pattern}", words))
+
+
 def ordinal_in(words: str) -> int:
     """もう一つ and 2枚目 say which thing is meant wherever they stand in the clause."""
     text = re.sub("[0-9]$", "", read(words).text)
     return next((number for pattern, number in _ORDINALS if (m := pattern.search(text)) and len(m[0]) > 1), 0)
 
 
-def things_in(text: str) -> set[str]:
-    """The known things that a note speaks of."""
-    found = _lexicon().find(phrase := read(text))
-    return {m.value.meaning for m in found if m.value.role == "thing" and (m.exact or not phrase.is_spelled)}
+def words_in(text: str) -> list[Part]:
+    """The things and measures that a sentence speaks of. A few hiragana are more often some other word."""
+    phrase = read(text)
+    found = ((m.value, phrase.written(m.start, m.end)) for m in _lexicon().find(phrase))
+    return [
+        part for part, said in found if part.role in ("thing", "measure") and not re.fullmatch("[ぁ-ん]{1,3}", said)
+    ]
+
+
+def things_in(text: str) -> list[str]:
+    return [part.meaning for part in words_in(text) if part.role == "thing"]

@@ -72,7 +72,7 @@ class Conversation:
                 screen,
                 state.focus,
                 state.question if self.awaits_answer else None,
-                awaits_approval=self.awaits_answer and bool(state.proposal) and not state.question,
+                proposal=[result.intent for result in state.proposal if self.awaits_answer and not state.question],
                 final=final and not state.muted,
             )
             decision = deliberate(self._router, request, self._executor, self.toolbox)

@@ -53,7 +53,7 @@ class Executor:
                 return Result(intent, "done", Reply(""))
             return self._call(tool, intent, step, rehearsal)
         except Ask as ask:
-            question = Question(intent, ask.argument, ask.suggestion, ask.detail)
+            question = Question(intent, ask.argument, ask.suggestion, ask.detail, str(ask))
             return Result(intent, "incomplete", Reply(str(ask)), question=question)
         except Rejected as reason:
             return Result(intent, "failed", Reply(reason.told), error="parameter", trace=str(reason))

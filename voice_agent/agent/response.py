@@ -5,7 +5,18 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from voice_agent.agent.examples import APPROVE, ATTEND, DECLINE, HESITATE, MUTE, REJECT, STOP, UNFINISHED, UNMUTE
+from voice_agent.agent.examples import (
+    APPROVE,
+    ATTEND,
+    DECLINE,
+    HESITATE,
+    MUTE,
+    REJECT,
+    STOP,
+    UNCLEAR,
+    UNFINISHED,
+    UNMUTE,
+)
 from voice_agent.agent.executor import Executor
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Rejected
@@ -101,10 +112,17 @@ class Response:
         elif label in (MUTE, UNMUTE):
             state.muted, state.answer_until = label == MUTE, 0.0
             self._say("done", "聞き取りを止めます。" if label == MUTE else "はい、聞いています。")
+        elif label == UNCLEAR and (state.question or state.proposal):
+            again = state.question.text if state.question else self._proposal_text() + ASK_APPROVAL
+            self._say("asked", again if state.question else f"はいか、いいえで、お答えください。{again}")
+            self.asked = True
         elif label == ATTEND:
             self._say("asked", "はい、どうぞ。")
         elif label not in (HESITATE, STOP):
             state.answer_until = 0.0
+
+    def _proposal_text(self) -> str:
+        return "".join(proposal_text(result, self._toolbox) for result in self._state.proposal)
 
     def _settle_question(self, question: Question, answer: str) -> list[Intent]:
         known = {name: value for name, value in question.intent.arguments.items() if name != question.argument}

@@ -29,6 +29,8 @@ def _property(tool: Tool, name: str, kind: kinds.Kind, screen: Screen) -> dict[s
             options = chooser.options if isinstance(chooser, kinds.Choice) else ()
             meanings = "; ".join(f"{option.value}: {_meaning(option.takes)}" for option in options if option.takes)
             return {"type": ["integer", "string"], "description": f"By {kind.argument}. {meanings}"}
+        case kinds.Structured() if tool.model.model_fields[name].annotation is bool:
+            return {"type": "boolean"}
         case kinds.Rows():
             annotation = tool.model.model_fields[name].annotation
             row = next(

@@ -17,6 +17,7 @@ from voice_agent.agent.arguments import (
     Kind,
     Label,
     Month,
+    Place,
     Real,
     Rows,
     Structured,
@@ -226,7 +227,10 @@ class Tool:
     def spoken(self, arguments: Mapping[str, Any]) -> str:
         """The values, as the assistant says them."""
         kinds = ((self.kind(name, arguments), value) for name, value in arguments.items())
-        said = ((kind, value) for kind, value in kinds if not isinstance(kind, Structured))
+        said = [(kind, value) for kind, value in kinds if not isinstance(kind, Structured)]
+        said.sort(
+            key=lambda item: (not isinstance(item[0], Place), not (type(item[0]) is Label and not item[0].options))
+        )
         return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
 
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:

@@ -63,6 +63,7 @@ class Question:
     argument: str
     suggestion: Any = None
     detail: str = ""
+    text: str = ""
 
 
 @dataclass(frozen=True)
@@ -89,9 +90,13 @@ class Request:
     screen: Screen = field(default_factory=Screen)
     focus: Mapping[str, Any] = field(default_factory=dict)
     question: Question | None = None
-    awaits_approval: bool = False
+    proposal: Sequence[Intent] = ()  # the calls that a spoken yes would approve now
     final: bool = False  # the speech is over; until then, nothing may leave the device
     steps: Sequence[Sequence[Result]] = ()  # what the router's earlier calls for this utterance gave
+
+    @property
+    def awaits_approval(self) -> bool:
+        return bool(self.proposal)
 
 
 @dataclass(frozen=True)

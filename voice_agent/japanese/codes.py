@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from voice_agent.japanese.numbers import DIGIT_WORDS, find_numbers
-from voice_agent.japanese.phrase import PAUSE, Phrase, read
+from voice_agent.japanese.phrase import KANJI_NUMERALS, PAUSE, Phrase, read
 
 LETTER_NAMES = {
     "A": "エー", "B": "ビー", "C": "シー", "D": "ディー デー", "E": "イー", "F": "エフ", "G": "ジー",
@@ -102,10 +102,13 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
         return False
     if sound.startswith(("ええと", "ええっと"), piece.start()):
         return False
-    # Beside Latin text, hiragana is a word of the sentence: the えー of えー、CS230 or the に of CS230に.
-    if re.search("[A-Z]", sound) and re.search("[ぁ-ん]", phrase.written(*piece.span())):
+    written = phrase.written(*piece.span())
+    if re.search(f"(?![{KANJI_NUMERALS}])[一-鿿]", written) and not run.isalpha():  # the ごう of 20号
+        return False
+    # Beside Latin text or digits, hiragana is a word of the sentence: the えー of えー、CS230 or the に of CS230に.
+    if re.search("[A-Z0-9]" if phrase.is_spelled else "[A-Z]", sound) and re.search("[ぁ-ん]", written):
         return bool(run) and piece[0] in DIGIT_WORDS and not re.search("[0-9]", sound)
-    if piece[0] in ("に", "ご", "いい", "いっ") and phrase.written(*piece.span()) != "イー":
+    if piece[0] in ("に", "ご", "いい", "いっ") and written != "イー":
         rest = sound[piece.end() :]
         return bool(run) and (not rest or rest.startswith((PAUSE, "です")) or bool(_PIECE.match(rest)))
     return True

@@ -52,7 +52,7 @@ _TOKEN = re.compile(
 )
 _UNIT = re.compile("みり|せんち|めえとる|めえたあ|えん|ぷん|ふん|じかん|しゃく|へえべえ|あんぺあ")
 _CLOSES_A_NUMBER = re.compile(
-    rf"$|{PAUSE}|{_UNIT.pattern}|ごお|かけ|ねん|がつ|あんぺあ|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|ある"
+    rf"$|{PAUSE}|{_UNIT.pattern}|ごお|かけ|ねん|がつ|あんぺあ|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|あ[るりっ]"
 )
 _NOT_NUMERALS = re.compile("よさん|たくさん|おくさん|みなさん|けえさん|せえさん")  # their さん would join a number
 _MAX_TOKENS = 16

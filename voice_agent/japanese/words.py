@@ -1,5 +1,6 @@
 """A phrase's words, with their parts of speech."""
 
+import re
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -8,6 +9,8 @@ import sudachipy
 from voice_agent.japanese.phrase import Phrase, dictionary
 
 _NEGATIVES = {"ない", "無い", "ず", "ぬ", "へん", "ひん", "無し", "不要", "不", "未", "まい"}
+# By sound, for hiragana and for dialects that the dictionary does not know.
+_NEGATION = re.compile("な[いしくか]|ねえ|[てでは]ね|ませ?ん|[へひ]ん|[らと]ん|らず|にゃあ|みせっち|ぜろ|ねが|ねぐ")
 
 
 class Word(NamedTuple):
@@ -37,3 +40,7 @@ def find_words(phrase: Phrase) -> list[Word]:
         )
         for word in tokenizer.tokenize(phrase.text)
     ]
+
+
+def is_negated(phrase: Phrase) -> bool:
+    return bool(_NEGATION.search(phrase.sound)) or any(word.is_negation for word in find_words(phrase))

@@ -88,12 +88,13 @@ class Analyzer:
             for mention in found:
                 spans[mention.start, mention.end] = spans.get((mention.start, mention.end), "") + key
         masked = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 2]
-        terms = [t for t in self._terms.find(phrase) if _is_a_term(t, phrase)]
+        codes = find_codes(phrase, masked)
+        coded = {position for code in codes if code.is_certain for position in range(code.start, code.end)}
+        terms = [term for term in self._terms.find(phrase) if _is_a_term(term, phrase) and term.start not in coded]
         masked += [(term.start, term.end) for term in terms if term.end - term.start > 3]
         numbers = find_numbers(phrase, [*masked, *moments])
         number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain} | moments
-        codes = find_codes(phrase, masked)
-        numbers = [n for n in numbers if not any(c.is_certain and c.start <= n.start < c.end for c in codes)]
+        numbers = [number for number in numbers if number.start not in coded]
         quantities = find_quantities(phrase, numbers)
         for quantity in quantities:  # 8センチ5ミリ is one number, which no cut may part
             if len(parts := [n for n in numbers if quantity.start <= n.start < quantity.end]) > 1:

@@ -31,7 +31,7 @@ class Chooser:
             pooled[meaning] += chance
         index = max(range(len(candidates)), key=lambda each: (pooled[meanings[each]], chances[each]))
         best, weighed = candidates[index], list(zip(candidates, chances, strict=True))
-        best = replace(best, confidence=pooled[meanings[index]])
+        best = replace(best, intents=self._said_once(best.intents), confidence=pooled[meanings[index]])
         if (
             best.answer == "approve"
             and sum(p for other, p in weighed if other.answer == "approve") < SURE_ENOUGH_TO_ACT
@@ -69,6 +69,14 @@ class Chooser:
             is_detail = type(kind) is Label and not kind.options and name not in tool.required
             if not (is_detail or isinstance(kind, Text | Structured)):
                 kept[name] = value
+        return kept
+
+    def _said_once(self, intents: Sequence[Intent]) -> list[Intent]:
+        """Asking twice in a breath is one request. Two photos, or two moves, are two."""
+        kept: list[Intent] = []
+        for intent in intents:
+            effects = self._tools[intent.tool].effects
+            kept += [intent] * (not (intent in kept and (effects.read_only or effects.needs_approval)))
         return kept
 
     def _support(self, intent: Intent, weighed: Sequence[tuple[Decision, float]]) -> float:

@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from voice_agent.agent.arguments import Rows, Text
-from voice_agent.agent.examples import AMEND, APPROVE, IGNORE, LIKEWISE, REJECT
+from voice_agent.agent.arguments import Choice, Rows, Text
+from voice_agent.agent.examples import AMEND, ANSWERS, APPROVE, DECLINE, HESITATE, IGNORE, LIKEWISE, REJECT, UNCLEAR
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request
 from voice_agent.routing import evidence
 from voice_agent.routing.drafting import Draft, Drafter
 from voice_agent.routing.evidence import Row, likelihood
-from voice_agent.routing.model import ANSWER, DICTATING
+from voice_agent.routing.model import ANSWER, DICTATING, TOOL
 from voice_agent.routing.pieces import Piece
 from voice_agent.routing.reader import KEPT, VALUE
 
@@ -61,8 +61,8 @@ class ClauseReader:
         for label in (label for label in spot.piece.odds() if label.endswith(DICTATING)):
             likely += [label] * bool(structure.uses[:, KEPT].mean() > 0.2)
             likely += [label.removesuffix(DICTATING)] * bool(structure.roles[:, VALUE].max() > 0.5)
-        likely += [AMEND] * bool(self._request.question or len(spot.attempts) > 1)
-        return list(dict.fromkeys([*likely, IGNORE, *[APPROVE, REJECT] * (self._is_waiting and spot.is_first)]))
+        likely += [AMEND] * bool(self._is_waiting or len(spot.attempts) > 1)
+        return list(dict.fromkeys([*likely, IGNORE, *ANSWERS * (self._is_waiting and spot.is_first)]))
 
     def clauses(self, spot: Spot, label: str, breath: Sequence[Intent]) -> Iterator[Clause]:
         row = self._row(spot, label)
@@ -74,13 +74,33 @@ class ClauseReader:
                 yield self._calling(spot, label, tool, draft, breath, row | {"as_command": 1, "dictates": dictates})
         elif label in (AMEND, LIKEWISE):
             yield from self._varying(spot, label, breath, row)
-        elif label in (IGNORE, APPROVE, REJECT) or (spot.is_first and spot.is_last):
-            kind = label if label in (IGNORE, APPROVE, REJECT, "decline", "hesitate") else "control"
+        elif label == APPROVE:
+            yield from self._approving(spot, row)
+        elif label in (IGNORE, REJECT) or (spot.is_first and spot.is_last):
+            kind = label if label in (IGNORE, REJECT, UNCLEAR, DECLINE, HESITATE) else "control"
             yield Clause(label, row | evidence.of_what_is_left(None, (), spot.piece) | {f"as_{kind}": 1})
+
+    def _approving(self, spot: Spot, row: Row) -> Iterator[Clause]:
+        """A yes may repeat a detail of what was asked. One that is a question, or gives another value, is no yes."""
+        question, left = self._request.question, evidence.of_what_is_left(None, (), spot.piece)
+        for base in self._last_calls[-1:]:
+            tool = self._tools[base.tool]
+            asked = {
+                **base.arguments,
+                **({question.argument: question.suggestion} if question and question.suggestion is not None else {}),
+            }
+            drafts = self._drafter.drafts(tool, spot.attempts, (), replace(base, arguments=asked))
+            values = [name for name, kind in tool.kinds.items() if not isinstance(kind, Choice | Text | Rows)]
+            if drafts and all(any(d.calls[-1].get(name) != asked.get(name) for name in values) for d in drafts):
+                return
+            left = evidence.of_what_is_left(tool, [asked], spot.piece)
+            left["repeats_a_detail"] = any(draft.calls[-1] == asked for draft in drafts)
+        if not spot.piece.phrase.text.endswith("?"):
+            yield Clause(APPROVE, row | left | {"as_approve": 1})
 
     def _row(self, spot: Spot, label: str) -> Row:
         def chance(piece: Piece) -> float:
-            return piece.odds(ANSWER if label in (APPROVE, REJECT) else "tool").get(label, 0)
+            return piece.odds(ANSWER if label in ANSWERS else TOOL).get(label, 0)
 
         row = self._situation | self._of_the_words(spot.piece) | likelihood("chance", chance(spot.piece))
         row |= likelihood("chance_in_whole", chance(self._whole))
@@ -137,5 +157,7 @@ def last_calls(request: Request, tools: Mapping[str, Tool]) -> list[Intent]:
     """Those that a correction or an ellipsis may build on."""
     if request.question:
         return [request.question.intent] * (request.question.intent.tool in tools)
+    if request.awaits_approval:
+        return [intent for intent in request.proposal if intent.tool in tools]
     turns = ([call for call in turn.calls if call.tool in tools] for turn in reversed(request.history[-2:]))
     return [Intent(call.tool, call.arguments) for call in next(filter(None, turns), [])[-3:]]

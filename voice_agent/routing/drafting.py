@@ -11,7 +11,7 @@ from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request
 from voice_agent.routing.pieces import Piece
 from voice_agent.routing.slots import Slot, SlotFiller
-from voice_agent.routing.statements import PUNCTUATION, label_odds, statements
+from voice_agent.routing.statements import PUNCTUATION, label_odds, names_heard, statements
 
 _MOST_DRAFTS = 6
 _WORTH_TRYING = 0.03
@@ -117,6 +117,7 @@ class Drafter:
                 for kind, probability in label_odds(tool, piece, filing.calls[-1]) if not dictates else ():
                     sort = "place" if isinstance(kind, Place) else "name"
                     evidence |= {f"{sort}_odds": probability, f"{sort}_log_odds": math.log(probability + 1e-4) / 4}
+                evidence |= names_heard(tool, piece, filing.calls[-1]) if not dictates else {}
                 calls = [{name: call[name] for name in tool.kinds if name in call} for call in filing.calls]
                 yield Draft(calls, filing.doubtful, filing.supersedes, heard.sureness, evidence)
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from voice_agent.agent.arguments import Choice, Date, Days, Label, Minutes, Month, Rows, Text, Time, Utterance
-from voice_agent.agent.examples import AMEND, APPROVE, DECLINE, HESITATE, IGNORE, LIKEWISE, REJECT
+from voice_agent.agent.examples import AMEND, ANSWERS, DECLINE, HESITATE, IGNORE, LIKEWISE
 from voice_agent.agent.statement import Arguments
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request
@@ -66,7 +66,7 @@ def of_the_words(piece: Piece) -> Row:
 
 def of_an_answer(piece: Piece) -> Row:
     odds = piece.odds(ANSWER)
-    return {k: v for label in (APPROVE, REJECT, HESITATE) for k, v in likelihood(label, odds.get(label, 0)).items()}
+    return {k: v for label in (*ANSWERS, HESITATE) for k, v in likelihood(label, odds.get(label, 0)).items()}
 
 
 def of_the_calls(tool: Tool, calls: Sequence[Arguments]) -> Row:

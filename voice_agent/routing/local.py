@@ -11,14 +11,14 @@ from voice_agent.agent.turn import Decision, Intent, Request
 from voice_agent.japanese.phrase import PAUSE, read
 from voice_agent.routing import evidence
 from voice_agent.routing.analysis import Analysis, Analyzer
-from voice_agent.routing.choosing import Chooser
+from voice_agent.routing.choosing import SURE_ENOUGH_TO_ACT, Chooser
 from voice_agent.routing.clauses import ClauseReader, last_calls
 from voice_agent.routing.drafting import Drafter
 from voice_agent.routing.evidence import Row
 from voice_agent.routing.linear import Floats
 from voice_agent.routing.model import RouterModel, describe_call
 from voice_agent.routing.pieces import Piece, cut_pieces
-from voice_agent.routing.reader import Reader, Structure
+from voice_agent.routing.reader import CORRECTS, Reader, Structure
 from voice_agent.routing.readings import Reading, readings
 from voice_agent.routing.slots import SlotFiller
 from voice_agent.routing.splitting import Span, Split, splits
@@ -88,7 +88,9 @@ class LocalRouter:
                     opens = mention.exact and not mention.start and phrase.sound.startswith(PAUSE, mention.end)
                     text = phrase.written(mention.end, len(phrase.sound)).strip(PUNCTUATION)
                     if opens and text and isinstance(tool.kind(name, chosen), Text):
-                        return Decision([Intent(tool.name, chosen | {name: text})])
+                        cuts = self._read(analysis, self.analyze.sorts).cuts[: mention.end + 2, CORRECTS]
+                        is_taken_back = cuts.max() > SURE_ENOUGH_TO_ACT  # 「メモ、じゃなくて写真」
+                        return None if is_taken_back else Decision([Intent(tool.name, chosen | {name: text})])
         return None
 
     def _choose(self, candidates: Candidates) -> Decision:

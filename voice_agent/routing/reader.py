@@ -110,18 +110,19 @@ class Reader:
         logits = np.split(states @ weights["output"] + weights["output_bias"], np.cumsum(HEAD_SIZES)[:-1], axis=1)
         cuts, roles, uses = (np.repeat(softmax(head), np.diff(starts), axis=0) for head in logits)
         sound = analysis.phrase.sound
-        for start, end in _unbreakable(analysis):
+        for start, end in _unbreakable(analysis, sorts):
             roles[start:end], uses[start:end] = roles[start:end].mean(axis=0), uses[start:end].mean(axis=0)
         may_begin = {start for start in starts[1:-1] if sound[start] != PAUSE and analysis.phrase.starts_word(start)}
         cuts[[position not in may_begin for position in range(len(sound))]] = np.eye(3)[GOES_ON]
         return Structure(cuts, roles, uses)
 
 
-def _unbreakable(analysis: Analysis) -> Iterator[tuple[int, int]]:
+def _unbreakable(analysis: Analysis, sorts: Mapping[str, str]) -> Iterator[tuple[int, int]]:
     """A word has one role. In hiragana, only the vocabulary's words are known."""
     phrase = analysis.phrase
     words = [(word.start, word.end) for word in find_words(phrase)] if phrase.is_spelled else []
     terms = [(term.start, term.end) for term in analysis.terms if term.end - term.start > 3 - 2 * term.exact]
+    terms += [(m.start, m.end) for key, found in analysis.mentions.items() if sorts[key] == "place" for m in found]
     numbers = [(q.start, q.end) for q in analysis.quantities] + [(code.start, code.end) for code in analysis.codes]
     return (
         (start, end)

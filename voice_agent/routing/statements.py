@@ -11,8 +11,9 @@ from voice_agent.agent.statement import Arguments, Statement
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.dates import find_month
 from voice_agent.japanese.numbers import lone_number
-from voice_agent.japanese.phrase import PAUSE
+from voice_agent.japanese.phrase import PAUSE, sound_of
 from voice_agent.japanese.quantities import Quantity
+from voice_agent.japanese.words import is_negated
 from voice_agent.routing.model import ABSENT, UNLISTED
 from voice_agent.routing.pieces import Piece
 from voice_agent.routing.reader import KEPT, NAME, PLACE, VALUE
@@ -58,6 +59,23 @@ def label_odds(tool: Tool, piece: Piece, arguments: Arguments) -> Iterator[tuple
             yield kind, odds.get(label, odds.get(UNLISTED, 0) if value else 0)
 
 
+def names_heard(tool: Tool, piece: Piece, arguments: Arguments) -> dict[str, float]:
+    """Whether the option that was chosen was heard, and how much of a free name sounds like an option's."""
+    evidence: dict[str, float] = {}
+    for name, kind in tool.kinds.items():
+        mentions, value = piece.analysis.mentions.get(name, []), arguments.get(name)
+        if not (isinstance(kind, Label) and mentions and value):
+            continue
+        if kind.lists(value):
+            evidence |= {f"option_heard_{m.exact}": 1 for m in mentions if m.value == value}
+        else:
+            nearest = max(mentions, key=lambda mention: mention.end - mention.start)
+            evidence[f"like_an_option_{nearest.exact}"] = min(
+                1, (nearest.end - nearest.start) / len(sound_of(value) or "-")
+            )
+    return evidence
+
+
 def _as_marked(piece: Piece, given: Statement) -> Statement:
     analysis, structure, phrase = piece.analysis, piece.structure, piece.phrase
 
@@ -73,6 +91,7 @@ def _as_marked(piece: Piece, given: Statement) -> Statement:
         other_quantities=[quantity for quantity in analysis.quantities if quantity not in standing],
         codes=[code.code for code in (lettered if codes else lettered[-1:]) or codes],
         month=find_month(phrase, [(int(n.value), n.start, n.end) for n in analysis.numbers]),
+        is_negated=is_negated(phrase),
         value_words="、".join(_words(piece, VALUE)),
     )
 

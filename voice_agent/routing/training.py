@@ -13,14 +13,13 @@ import numpy as np
 from voice_agent.agent.arguments import Choice, Label, Named, Text, Utterance, ValueOf
 from voice_agent.agent.examples import (
     AMEND,
-    APPROVE,
+    ANSWERS,
     CORRECTION,
     DECLINE,
     EARLIER,
     HESITATE,
     IGNORE,
     NEW_COMMAND,
-    REJECT,
     Example,
 )
 from voice_agent.agent.pack import Toolbox
@@ -149,18 +148,18 @@ def tool_label(example: Example, toolbox: Toolbox) -> str:
     """With nothing to answer, an answer is not for the assistant."""
     tool = toolbox.tools.get(example.label)
     if tool is None:
-        return IGNORE if example.label in (APPROVE, REJECT) else example.label
+        return IGNORE if example.label in ANSWERS else example.label
     kinds = (tool.kind(name, example.arguments) for name, kind in tool.kinds.items() if isinstance(kind, ValueOf))
     is_open = any(isinstance(kind, Label) for kind in tool.kinds.values())
     return tool.name + DICTATING * (is_open and any(isinstance(kind, Text) for kind in kinds))
 
 
 def _answer_label(example: Example) -> str:
-    return example.label if example.label in (APPROVE, REJECT, HESITATE) else OTHER
+    return example.label if example.label in (*ANSWERS, HESITATE) else OTHER
 
 
 def _answer_rows(rows: Sequence[_Row], rng: random.Random) -> list[_Row]:
-    kept = (APPROVE, REJECT, IGNORE, HESITATE, AMEND)
+    kept = (*ANSWERS, IGNORE, HESITATE, AMEND)
     share = _MOST_COMMANDS_AMONG_ANSWERS / len(rows)
     return [row for row in rows if row.example.label in kept or rng.random() < share]
 
