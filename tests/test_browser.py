@@ -78,6 +78,96 @@ def test_any_room_and_any_measure_by_touch(data, tmp_path):
         expect(page.locator("#checklist")).not_to_contain_text("手すり")
 
 
+def type_in(page, text):
+    page.get_by_label("文字で入力").fill(text)
+    page.get_by_role("button", name="送る").click()
+
+
+def test_two_phones_on_one_visit(data, tmp_path):
+    with Server(data) as server, chromium(tmp_path, speech(1)) as first:
+        first.goto(server.url)
+        first.click("#visit")
+        first.get_by_role("button", name="＋ 新しい現場").click()
+        first.get_by_label("お名前").fill("見本")
+        first.get_by_role("button", name="保存する").click()
+        expect(first.locator("#visit")).to_contain_text("見本")
+        expect(first.locator("#dialog")).to_be_hidden()
+
+        second = first.context.browser.new_page()
+        second.goto(server.url)
+        expect(second.locator("#rooms .primary")).to_be_visible()
+        second.click("#visit")
+        second.get_by_role("button", name="見本").click()
+        type_in(second, "幅1650")
+        expect(first.locator("#checklist .filled")).to_have_text(["幅1650mm"])
+        type_in(second, "洗面所へ")
+        expect(second.locator("#rooms .primary")).to_contain_text("洗面所")
+        expect(first.locator("#rooms .primary")).to_contain_text("浴室")
+
+        second.click("#visit")
+        second.get_by_role("button", name="削除").click()
+        second.get_by_role("button", name="これで決定").click()
+        expect(first.locator("#reply")).to_contain_text("ほかの端末で削除されました")
+
+
+def test_a_form_that_fails_stays_open_and_mute_outlives_a_restart(data, tmp_path):
+    with Server(data) as server, chromium(tmp_path, speech(1)) as page:
+        page.goto(server.url)
+        page.click("#start")
+        page.get_by_role("button", name="屋外").click()
+        page.get_by_role("button", name="製造年月").click()
+        page.get_by_label("内容").fill("2009-13")
+        page.get_by_role("button", name="記録する").click()
+        expect(page.get_by_role("alert")).to_contain_text("「内容」を確かめて")
+        expect(page.get_by_label("内容")).to_have_value("2009-13")
+        page.get_by_role("button", name="閉じる").click()
+
+        type_in(page, "トイレを外して")
+        expect(page.get_by_role("button", name="これで決定")).to_be_visible()
+        type_in(page, "GT-2428SAWXの部品はまだ出る？")
+        expect(page.locator(".proposal")).to_contain_text("トイレを外し")
+
+        page.click("#status")
+        expect(page.locator("#status")).to_have_text("聞き取り停止中")
+        type_in(page, "24号")
+        expect(page.locator("#checklist .filled")).to_contain_text("24")
+        server.__exit__()
+        expect(page.locator("#status")).to_have_text("接続しています")
+        server.__enter__()
+        expect(page.locator("#heard")).to_be_empty()
+        expect(page.locator("#status")).to_have_text("聞き取り停止中")
+
+
+def test_a_kiosk_leaves_no_contact_details_and_no_unseen_proposal(data, tmp_path):
+    with Server(data, "--pack", "showroom", "--kiosk") as server, chromium(tmp_path, speech(1), (1280, 800)) as page:
+        page.clock.install()
+        page.goto(server.url)
+        expect(page.locator(".sayings")).to_be_visible()
+        page.get_by_role("button", name="見学の予約").click()
+        page.get_by_label("ご希望の日").fill("2027-01-14")
+        page.get_by_role("button", name="空きを確かめる").click()
+        expect(page.locator("#stage")).to_contain_text("見学を予約します")
+        page.get_by_role("button", name="館内の地図").click()
+        expect(page.locator("#answers button")).to_have_count(0)
+        page.get_by_role("button", name="受付").click()
+        expect(page.locator("#stage")).to_contain_text("見学を予約します")
+        page.get_by_role("button", name="はい").click()
+
+        name = page.get_by_label("お名前")
+        name.fill("見本")
+        page.get_by_label("電話番号").fill("12")
+        page.get_by_role("button", name="予約を確定する").click()
+        expect(page.get_by_role("alert")).to_contain_text("「電話番号」を確かめて")
+        expect(name).to_have_value("見本")
+        page.get_by_role("button", name="もう一回").click()
+        expect(name).to_have_value("")
+        name.fill("見本")
+        server.__exit__()
+        page.clock.fast_forward(21_000)
+        expect(name).to_have_value("")
+        server.__enter__()
+
+
 def test_a_kiosk_conversation_ends_in_a_booking_and_a_clean_screen(data, tmp_path):
     said = speech(
         *(2, "トイレはどこですか", 6, "展示のほう", 7, "掃除が楽なのはどれですか", 6, "ねえ、あなたはどう思う", 4),

@@ -1,8 +1,10 @@
+import json
 import os
 import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 
 import pytest
 from conftest import ROOT, json_lines, need
@@ -11,7 +13,8 @@ from test_pipeline import Speaker
 from test_survey import values
 
 from voice_agent.models.cache import SENTENCE_ENCODER, cached_folder
-from voice_agent.store.database import FILE_NAME, StorageError
+from voice_agent.store.database import FILE_NAME, Database, StorageError
+from voice_agent.store.log import TurnLog
 
 CLOSED_PORT = {"HF_ENDPOINT": "http://127.0.0.1:9", "HF_HUB_ETAG_TIMEOUT": "1"}
 
@@ -110,3 +113,29 @@ def test_no_microphone(cli):
 
 def test_an_utterance_past_the_limit(cli):
     assert "at most 500" in cli("say", "あ" * 501, status=2).stderr
+
+
+@pytest.fixture
+def small_disk(data):
+    data.mkdir()
+    need(os.name == "posix" and os.geteuid() == 0, "root, to mount a small disk")
+    need(subprocess.run(["mount", "-t", "tmpfs", "-o", "size=16m", "tmpfs", data]).returncode == 0, "a tmpfs")
+    yield data
+    subprocess.run(["umount", "--lazy", data], check=True)
+
+
+@pytest.mark.parametrize("way_out", [("export", "--out", "visit.json"), ("logs", "purge")], ids=["export", "purge"])
+def test_export_and_purge_work_on_a_full_disk(small_disk, cli, tmp_path, way_out):
+    cli("say", "幅1650")
+    with closing(Database(small_disk)) as database, database.transaction():
+        for _ in range(80):
+            TurnLog(database).add("c", "survey", {"outcome": "done"}, [], os.urandom(50_000))
+    with suppress(OSError), (small_disk / "filler").open("wb", buffering=0) as filler:
+        while filler.write(bytes(4096)):
+            pass
+    cli("say", "幅1200", status=2)
+    cli(*way_out)
+    if "purge" in way_out:
+        cli("say", "奥行き1700")
+        cli("export", "--out", "visit.json")
+    assert json.loads((tmp_path / "visit.json").read_bytes())["rooms"]["bath"]["values"]["width"] == 1650

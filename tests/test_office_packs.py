@@ -102,3 +102,23 @@ def test_files_stay_inside_their_folder_and_a_summary_is_a_proposal(office, data
     assert not (folder / "議事録_要約.txt").exists()
     office.say("はい")
     assert "納期" in (folder / "議事録_要約.txt").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(("change", "moved"), [("", True), ("STATUS:CANCELLED\n", False)])
+def test_importing_one_occurrence_leaves_its_series_and_everyones_undo(office, cli, tmp_path, change, moved):
+    occurrence = f"""BEGIN:VCALENDAR
+BEGIN:VEVENT
+UID:weekly
+SUMMARY:定例
+RECURRENCE-ID;TZID=America/New_York:20270112T200000
+DTSTART;TZID=America/New_York:20270113T200000
+DTEND;TZID=America/New_York:20270113T210000
+{change}END:VEVENT
+END:VCALENDAR
+"""
+    add(office, "来客", "16:00")
+    for content in (ICS, occurrence):
+        (tmp_path / "mine.ics").write_text(content, encoding="utf-8")
+        cli("import", "mine.ics", "--pack", "calendar")
+    assert ["定例" in day(office, f"2027-01-{date}") for date in (13, 14, 20)] == [False, moved, True]
+    assert office.tap(Intent("undo")).outcome == "done" and "来客" not in day(office)

@@ -6,7 +6,7 @@ import queue
 import ssl
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import pytest
 from browsing import Server
@@ -14,6 +14,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from voice_agent.web import seat as seats
+from voice_agent.web.hall import MOST_SEATS
 from voice_agent.web.messages import Microphone
 from voice_agent.web.site import sites_for
 
@@ -85,6 +86,14 @@ def test_a_resent_tap_is_carried_out_once(server):
             until(phone, lambda message: message["type"] == "received")
     with page(server, "survey", query) as phone:
         assert until(phone, lambda message: message["type"] == "screen")["view"]["room"] == "washroom"
+
+
+def test_open_kiosk_tabs_leave_the_surveyors_their_seats(server):
+    with ExitStack() as tabs:
+        for _ in range(MOST_SEATS):
+            until(tabs.enter_context(page(server)), lambda message: message["type"] == "hello")
+        with page(server, "survey", f"token={server.token('staff')}") as phone:
+            assert until(phone, lambda message: message["type"] == "screen")["view"]["room"]
 
 
 def test_unanswered_staff_calls_point_to_reception(server):

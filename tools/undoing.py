@@ -1,5 +1,7 @@
 """Undo, for any pack that wants it. Packs that are combined share the one tool."""
 
+from dataclasses import replace
+
 from voice_agent.api import UNDOABLE, Context, Impossible, Pack
 
 _EXAMPLES = (
@@ -14,11 +16,12 @@ _EXAMPLES = (
 
 
 def undo(context: Context) -> str:
-    undone = context.records.undo()
-    if not undone:
+    reverted, overtaken = context.records.journal.undo()
+    if not (reverted or overtaken):
         raise Impossible("取り消すものがありません。")
-    return f"{'、'.join(undone)}を、取り消しました。"
+    left = f"{'、'.join(overtaken)}は、そのあと変更されているため、そのままにします。" * bool(overtaken)
+    return f"{'、'.join(reverted)}を、取り消しました。" * bool(reverted) + left
 
 
 def declare(pack: Pack) -> None:
-    pack.tool("直前の変更を取り消す", effects=UNDOABLE, examples=_EXAMPLES)(undo)
+    pack.tool("直前の変更を取り消す", effects=replace(UNDOABLE, undoes=True), examples=_EXAMPLES)(undo)

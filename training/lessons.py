@@ -58,6 +58,7 @@ class World:
         model = fitted_model(toolbox, taught, encoder, Settings().cache)
         self.router = LocalRouter(toolbox, model, encoder.embed, reader, before_any_training)
         self.oracle = Oracle(toolbox, self.router, reader)
+        self._asides = [example for example in taught if example.label == IGNORE]
         self._proposals = [e for e in self._commands if toolbox.tools[e.label].effects.needs_approval]
 
     def lessons(self, scenes: Sequence[corpus.Scene], rng: random.Random) -> list[Lesson]:
@@ -111,6 +112,8 @@ class World:
             pool = self._proposals
         elif rng.random() < 0.55:
             return False
+        elif rng.random() < 0.35:
+            pool = self._asides
         turn = self.say(conversation, rng.choice(pool or self._commands), rng)
         if turn.calls and not example.after and label not in (AMEND, LIKEWISE) and rng.random() < 0.25:
             conversation.tap(_spoilt(Intent(turn.calls[-1].tool, turn.calls[-1].arguments), rng))

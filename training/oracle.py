@@ -1,5 +1,6 @@
 """A router that is told what an utterance means. It notes which of the real router's readings were right."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -64,7 +65,7 @@ class Oracle:
         if truth is None:
             return Decision(label=IGNORE)
         if self._learns:
-            found, none = self._router.candidates(request, analysis, _WIDE_BEAM)
+            found, none = self._router.candidates(request, analysis, _WIDE_BEAM, math.inf)
             if not self._follows_on:
                 found = [r for r in found if not (r.rows[1].get("carried") and r.rows[1].get("as_command"))]
             right = [self._agrees(reading, truth) for reading in found]

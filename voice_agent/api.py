@@ -34,6 +34,7 @@ from voice_agent.agent.tool import (
     Context,
     Effects,
     Impossible,
+    Offer,
     Reply,
     RowRules,
     Screen,
@@ -53,8 +54,9 @@ from voice_agent.text import decode, read_bytes, read_text
 __all__ = [
     "COUNT", "MILLIMETRES", "PROPOSED", "READ_ONLY", "UNDOABLE", "WEEKDAYS", "YEN", "Ask", "Choice", "Code", "Context",
     "Date", "Days", "Effects", "Example", "Export", "Filer", "Filing", "Impossible", "Integer", "Kind", "Label",
-    "Length", "Lexicon", "Minutes", "Month", "Named", "Names", "Naming", "Option", "Pack", "Place", "Quantity", "Real",
-    "Records", "Reply", "RowRules", "Rows", "Screen", "Statement", "Stored", "Structured", "Text", "Time", "UserError",
-    "Utterance", "ValueOf", "Web", "Yen", "decode", "find_code", "find_moments", "find_numbers", "find_yen",
-    "plain_code", "read", "read_bytes", "read_text", "sound_of", "spoken_date", "spoken_minutes", "spoken_time", "yen",
+    "Length", "Lexicon", "Minutes", "Month", "Named", "Names", "Naming", "Offer", "Option", "Pack", "Place", "Quantity",
+    "Real", "Records", "Reply", "RowRules", "Rows", "Screen", "Statement", "Stored", "Structured", "Text", "Time",
+    "UserError", "Utterance", "ValueOf", "Web", "Yen", "decode", "find_code", "find_moments", "find_numbers",
+    "find_yen", "plain_code", "read", "read_bytes", "read_text", "sound_of", "spoken_date", "spoken_minutes",
+    "spoken_time", "yen",
 ]  # fmt: skip

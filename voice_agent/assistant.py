@@ -1,7 +1,7 @@
 """Puts the parts together from the settings. Each model loads at first use, once."""
 
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from voice_agent.agent.conversation import Conversation
 from voice_agent.agent.examples import Example, read_examples
 from voice_agent.agent.pack import Pack, Toolbox
+from voice_agent.agent.tool import Context
 from voice_agent.agent.turn import Router
 from voice_agent.agent.workplace import Workplace
 from voice_agent.errors import UserError
@@ -130,16 +131,30 @@ class Assistant:
         settings = self.settings
         database = Database(settings.data)
         log = TurnLog(database, settings.log_days)
-        log.expire()
         look = (
             partial(self._llm.look, settings.llm_vision_model)
             if settings.llm_url and settings.llm_vision_model
             else None
         )
-        return Workplace(database, log, settings.data, settings.clock, settings.packs, settings.tool_timeout, look)
+        return Workplace(
+            database,
+            log,
+            settings.data,
+            settings.clock,
+            settings.packs,
+            settings.tool_timeout,
+            look,
+            tidiers=self._tidiers,
+        )
+
+    @cached_property
+    def _tidiers(self) -> dict[str, Callable[[Context, bool], None]]:
+        packs = Toolbox.load(self.settings.pack, self.settings.data).packs
+        return {name: pack.tidy for name, pack in packs.items() if pack.tidy}
 
     def conversation(self) -> Conversation:
         workplace = self.workplace()
+        workplace.tidy()
         return Conversation(self.toolbox, self.router(self.toolbox), workplace)
 
     def pipeline(

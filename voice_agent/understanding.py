@@ -30,7 +30,9 @@ class Understanding:
     @property
     def trails_off(self) -> bool:
         """The command lacks something that may yet be said."""
-        return bool(self.question and self.question.argument not in self.question.intent.arguments)
+        return bool(
+            self.question and not self.question.offer and self.question.argument not in self.question.intent.arguments
+        )
 
 
 class Understander:

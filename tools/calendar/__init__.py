@@ -102,9 +102,7 @@ def query_calendar(
         )
     data = "\n".join(f"{e.start:%F %R}-{e.end:%R} {e.title}{' (important)' * e.important}" for e in events[:50])
     focus = (focus_on(events[0]) if len(events) == 1 else {"_event": None}) | ({"date": date} if date else {})
-    return Reply(
-        text, focus=focus, data=data, untrusted=any(not event.uid.endswith("@voice-agent") for event in events)
-    )
+    return Reply(text, focus=focus, data=data, untrusted=any(event.is_imported for event in events))
 
 
 @pack.tool("空いている時間を探す", effects=READ_ONLY)
@@ -176,7 +174,7 @@ def update_event(
     agenda = Agenda(context)
     old = agenda.find_one(event, moving=True)
     if not (date or time or shift_minutes):
-        raise Ask(f"{old.title}を、いつに変えますか？", "time")
+        raise Ask(f"{agenda.title(old)}を、いつに変えますか？", "time")
     day = dt.date.fromisoformat(date) if date else old.start.date()
     start = agenda.diary.at(day, dt.time.fromisoformat(time) if time else old.start.time())
     new = old.moved_to(start if time else start + _shift(shift_minutes, direction))

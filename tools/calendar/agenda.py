@@ -53,7 +53,7 @@ class Agenda:
         clash = clashes(others, event.start, event.end)
         if clash and event.busy and not self.context.confirmed:
             starts = [start.time() for start in self.free_starts(event, others)[:2]]
-            taken = f"{spoken_time(event.start.time())}は、{clash[0].title}と重なります。"
+            taken = f"{spoken_time(event.start.time())}は、{self.title(clash[0])}と重なります。"
             if not starts:
                 raise Impossible(f"{taken}その日は、ほかに空きがありません。")
             other = f"{spoken_time(starts[1])}も空いていますが、" if starts[1:] else ""
@@ -98,7 +98,12 @@ class Agenda:
 
     def say(self, event: Event, *, dated: bool = True) -> str:
         day = f"{spoken_date(event.start.date(), self.today)}、" if dated else ""
-        return f"{day}{'終日' if event.all_day else spoken_time(event.start.time())}、{event.title or '予定'}"
+        return f"{day}{'終日' if event.all_day else spoken_time(event.start.time())}、{self.title(event)}"
+
+    def title(self, event: Event) -> str:
+        """An imported one was written by someone else."""
+        self.context.quotes.extend([event.title] * event.is_imported)
+        return event.title or "予定"
 
     def say_all(self, events: Sequence[Event], *, dated: bool) -> str:
         more = f"ほかに{len(events) - _LISTED}件あります。" if len(events) > _LISTED else ""

@@ -39,6 +39,10 @@ class Event:
     def is_single(self) -> bool:
         return not self.rule and self.end - self.start <= DAY
 
+    @property
+    def is_imported(self) -> bool:
+        return not self.uid.partition("#")[0].endswith("@voice-agent")
+
     def stamp(self, moment: dt.datetime) -> str:
         return f"{moment:%Y-%m-%d}" if self.all_day else f"{moment.astimezone(dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
 
@@ -139,4 +143,3 @@ class Diary:
         for collection in (EVENTS, SERIES):
             items = ((key, event.stored()) for its, key, event in placed if its == collection)
             self._records.load(collection, items, replacing=self._prefix)
-        self._records.forget_history(everywhere=True)

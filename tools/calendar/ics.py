@@ -22,7 +22,7 @@ _IMPORTANT_PRIORITIES = range(1, 5)
 
 
 def import_ics(context: Context, file: Path, owner: str) -> str:
-    """The user's own events are merged by UID. Another person's calendar is replaced whole."""
+    """The user's own events are merged by UID. Another person's calendar is replaced, unless only occurrences come."""
     if "/" in owner:
         raise UserError("A person's name cannot hold a slash.")
     try:
@@ -32,31 +32,40 @@ def import_ics(context: Context, file: Path, owner: str) -> str:
     components = [component for calendar in calendars for component in calendar.walk("VEVENT")]
     if not components:
         raise UserError(f"{file} holds no events.")
-    events = _events(components, context.now.tzinfo, file)
     key = f"person:{owner}" if owner else ME
-    diary, uids = Diary(context, key), {str(component.get("UID")) for component in components} | {e.uid for e in events}
+    diary, is_cancelled = Diary(context, key), all(calendar.get("METHOD") == "CANCEL" for calendar in calendars)
+    whole = {str(component.get("UID")) for component in components if "RECURRENCE-ID" not in component}
     with context.records.all_or_nothing():
-        kept = [] if owner else [e for e in diary.everything() if uids.isdisjoint({e.uid, e.uid.rpartition("#")[0]})]
-        diary.replace_all([*kept, *events])
+        stored = [] if owner and whole else diary.everything()
+        kept = {event.uid: event for event in stored if whole.isdisjoint({event.uid, event.uid.rpartition("#")[0]})}
+        events = _merged(kept, components, is_cancelled, context.now.tzinfo, file)
+        diary.replace_all(events)
         context.records.load(PEOPLE, [(owner, key)] if owner else [])
-    return f"Imported {len(events):,} events, {sum(bool(e.rule) for e in events):,} of them recurring."
+    changed = [event for event in events if kept.get(event.uid) != event]
+    return f"Imported {len(changed):,} events, {sum(bool(e.rule) for e in changed):,} of them recurring."
 
 
-def _events(components: list[Any], here: dt.tzinfo | None, file: Path) -> list[Event]:
-    events: dict[str, Event] = {}
+def _merged(
+    kept: dict[str, Event], components: list[Any], is_cancelled: bool, here: dt.tzinfo | None, file: Path
+) -> list[Event]:
+    """A changed or cancelled occurrence may come in a file of its own, long after its series."""
+    events = dict(kept)
     for component in sorted(components, key=lambda component: "RECURRENCE-ID" in component):
         try:
             event = _event(component, here)
             if "RECURRENCE-ID" in component:
                 series, instead_of = events.get(event.uid, event), _moment(component["RECURRENCE-ID"].dt, here)
                 if series is not event:
-                    events[series.uid] = replace(series, skipped=[*series.skipped, series.stamp(instead_of)])
+                    skipped = dict.fromkeys([*series.skipped, series.stamp(instead_of)])
+                    events[series.uid] = replace(series, skipped=list(skipped))
                 event = replace(event, uid=f"{event.uid}#{series.stamp(instead_of)}")
-            if component.get("STATUS") != "CANCELLED":
-                events[event.uid] = event
-                for start in _listed(component, "RDATE", here):
-                    extra = replace(event.moved_to(start), uid=f"{event.uid}#{event.stamp(start)}", rule="", until=None)
-                    events[extra.uid] = extra
+            if is_cancelled or component.get("STATUS") == "CANCELLED":
+                events.pop(event.uid, None)
+                continue
+            events[event.uid] = event
+            for start in _listed(component, "RDATE", here):
+                extra = replace(event.moved_to(start), uid=f"{event.uid}#{event.stamp(start)}", rule="", until=None)
+                events[extra.uid] = extra
         except (ValueError, KeyError, AttributeError, TypeError, OverflowError) as error:
             name = component.get("SUMMARY") or component.get("UID")
             raise UserError(f"{file}: the event '{name}' cannot be read: {error}. Nothing was imported.") from error

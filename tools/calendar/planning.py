@@ -37,7 +37,7 @@ class Plan:
         # The event at the front goes first, so that each moves into room that has been made.
         in_order = moving[::-1] if self.shift > dt.timedelta() else moving
         steps = {id(event): self._step(agenda, event, in_order[place + 1 :]) for place, event in enumerate(in_order)}
-        kept = f"{'、'.join(event.title for event in staying)}は、動かしません。" if staying else ""
+        kept = f"{'、'.join(map(agenda.title, staying))}は、動かしません。" if staying else ""
         return f"{'、'.join(steps[id(event)] for event in moving)}、移します。{kept}"
 
     def _step(self, agenda: Agenda, event: Event, still_to_move: Sequence[Event]) -> str:
@@ -48,7 +48,7 @@ class Plan:
             other for other in agenda.diary.on(moved.start.date()) if other != event and other not in still_to_move
         ]
         if moved.start < agenda.context.now:
-            raise Impossible(f"{event.title}が過去になるため、動かせません。")
+            raise Impossible(f"{agenda.title(event)}が過去になるため、動かせません。")
         clash = clashes(others, moved.start, moved.end)
         if clash:
             starts = (
@@ -57,8 +57,10 @@ class Plan:
                 else []
             )
             if not starts:
-                raise Impossible(f"{event.title}が{clash[0].title}と重なり、空きがありません。何も変えていません。")
+                raise Impossible(
+                    f"{agenda.title(event)}が{agenda.title(clash[0])}と重なり、空きがありません。何も変えていません。"
+                )
             moved = event.moved_to(starts[0])
         agenda.diary.move(event, moved)
         day = spoken_date(moved.start.date(), agenda.today) if moved.start.date() != event.start.date() else ""
-        return f"{event.title}{'は重なるので' if clash else 'を'}{day}{spoken_time(moved.start.time())}に"
+        return f"{agenda.title(event)}{'は重なるので' if clash else 'を'}{day}{spoken_time(moved.start.time())}に"

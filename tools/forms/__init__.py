@@ -47,6 +47,7 @@ def pack(data: Path) -> Pack:
             )
         desk.fill(filled)
         rows = {row.field: row for row in values if row.field in filled}.values()
+        context.quotes.extend(str(row.value) for row in rows if row.reason != evidence.SAID and desk.receipt)
         listed = "".join(_read_out(form, row) for row in rows)
         return Reply("入力しました。まだ、申請はしていません。", proposal=listed, change="入力")
 
@@ -84,7 +85,11 @@ def _gaps(form: Form, values: Mapping[str, Any]) -> str:
 
 
 def _submitted(desk: Desk) -> bytes:
-    return json.dumps(desk.past(most=-1)[::-1], ensure_ascii=False, indent=1).encode()
+    return json.dumps(
+        [{k: v for k, v in form.items() if k != "seat"} for form in desk.submitted()[::-1]],
+        ensure_ascii=False,
+        indent=1,
+    ).encode()
 
 
 def _screen(desk: Desk) -> Screen:
@@ -101,7 +106,7 @@ def _screen(desk: Desk) -> Screen:
         "this user's past forms": [form["values"] for form in desk.past(3)],
     }
     rules = RowRules(partial(evidence.hear, desk), partial(_problem, desk))
-    return Screen(json.dumps(shown, ensure_ascii=False), rows={"values": rules})
+    return Screen(json.dumps(shown, ensure_ascii=False), rows={"values": rules}, untrusted=bool(desk.receipt))
 
 
 def _problem(desk: Desk, row: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str | None:

@@ -78,40 +78,44 @@ class Form(BaseModel, extra="forbid"):
 
 
 class Desk:
-    """Every key starts with the user, so no query can reach another's forms."""
+    """Every key starts with the user, so no query can reach another's forms. Each browser has a draft of its own."""
 
     def __init__(self, form: Form, context: Context) -> None:
         self.form, self.context, self._records = form, context, context.records
         user = context.settings.get("user") or getpass.getuser()
         self._key = f"{quote(str(user), safe='')}/{quote(form.title, safe='')}/"
+        self._draft_key = self._key + context.records.seat
 
     @property
     def draft(self) -> dict[str, Any]:
-        return self.form.standing(self._records.get(_DRAFTS, self._key, {}))
+        return self.form.standing(self._records.get(_DRAFTS, self._draft_key, {}))
 
     def fill(self, values: Mapping[str, Any]) -> None:
-        self._records.put(_DRAFTS, self._key, dict(values))
+        self._records.put(_DRAFTS, self._draft_key, dict(values))
 
     @property
     def receipt(self) -> dict[str, str]:
         """Its `file` and its `text`; empty with none attached."""
-        return dict(self._records.get(_RECEIPTS, self._key, {}))
+        return dict(self._records.get(_RECEIPTS, self._draft_key, {}))
 
     def attach(self, file: str, text: str) -> None:
-        self._records.put(_RECEIPTS, self._key, {"file": file, "text": text})
+        self._records.put(_RECEIPTS, self._draft_key, {"file": file, "text": text})
 
     def clear(self) -> None:
-        self._records.put(_DRAFTS, self._key, None)
-        self._records.put(_RECEIPTS, self._key, None)
+        self._records.put(_DRAFTS, self._draft_key, None)
+        self._records.put(_RECEIPTS, self._draft_key, None)
 
-    def past(self, most: int = _PAST_READ) -> list[dict[str, Any]]:
-        """Newest first."""
+    def submitted(self, most: int = -1) -> list[dict[str, Any]]:
+        """From any browser, newest first."""
         return list(self._records.between(_SUBMITTED, self._key, self._key + ":", most).values())
 
+    def past(self, most: int = _PAST_READ) -> list[dict[str, Any]]:
+        """This browser's, so that nobody is offered another's payee."""
+        return [form for form in self.submitted(_PAST_READ) if form.get("seat", "") == self._records.seat][:most]
+
     def submit(self) -> None:
-        number = 1 + next((form["number"] for form in self.past(1)), 0)
+        number = 1 + next((form["number"] for form in self.submitted(1)), 0)
         form = {"number": number, "on": self.context.now.date().isoformat(), "values": self.draft}
-        self._records.put(
-            _SUBMITTED, f"{self._key}{_LAST_NUMBER - number:010}", form | {"receipt": self.receipt.get("file")}
-        )
+        form |= {"receipt": self.receipt.get("file")} | ({"seat": self._records.seat} if self._records.seat else {})
+        self._records.put(_SUBMITTED, f"{self._key}{_LAST_NUMBER - number:010}", form)
         self.clear()

@@ -21,7 +21,7 @@ def attach(desk: Desk, file: Path) -> str:
         raise UserError(f"No text could be read in {file}.")
     kept = desk.context.folder / "receipts" / f"{uuid.uuid4().hex}{'.pdf' if is_pdf else file.suffix.lower()}"
     try:
-        kept.parent.mkdir(exist_ok=True)
+        kept.parent.mkdir(mode=0o700, exist_ok=True)
         kept.write_bytes(content)
     except OSError as error:
         raise UserError(f"Cannot write {kept}: {error.strerror}.") from error

@@ -73,6 +73,11 @@ def _staff_view(context: Context) -> dict[str, Any]:
     return {"calls": staff.recent_calls(context), "bookings": bookings, "mistake": load_facts(context.folder).mistake}
 
 
+def _tidy(context: Context, is_a_purge: bool) -> None:
+    staff.forget_words(context, all_of_them=is_a_purge)
+    booking.forget_past(context)
+
+
 pack = Pack(
     "showroom",
     vocabulary="ユニットバス、洗面台、給湯器、定休日、補助金、見学の予約。",
@@ -80,6 +85,7 @@ pack = Pack(
     refusal="すみません、それは、わかりません。商品と館内のご案内、見学のご予約ができます。",
     screen=lambda context: Screen(f"表示中: {context.focus.get('_show') or 'ようこそ'}"),
     speech_adapter=SPEECH_ADAPTER,
+    tidy=_tidy,
     web=Web(
         _HERE / "page",
         _view,

@@ -1,6 +1,7 @@
 """Visits to the showroom, in a diary of the calendar's. A slot is held until contact details are typed."""
 
 import datetime as dt
+import hashlib
 import re
 import time as wall_clock
 import unicodedata
@@ -26,7 +27,7 @@ from ..calendar.slots import clashes, nearest_starts
 from .facts import Facts, load_facts
 
 HOLD_SECONDS = 600
-DAYS_AHEAD = 180
+DAYS_AHEAD, DAYS_KEPT = 180, 7
 _OWNER = "showroom"
 
 
@@ -77,13 +78,33 @@ class Bookings:
         return f"{spoken_date(start.date(), self.now.date())}、{spoken_time(start.time())}"
 
     def for_staff(self) -> list[dict[str, Any]]:
+        """Every booking whose contact details are still kept: coming ones, and then past ones."""
         today = self.diary.at(self.now.date())
-        events = self.between(today, today + DAY * (DAYS_AHEAD + 1))
+        events = self.between(today - DAY * DAYS_KEPT, today + DAY * (DAYS_AHEAD + 1))
         return [
-            {"start": e.start.isoformat(), "when": self.say(e.start), **e.details}
-            for e in events
+            {
+                "id": _id(e),
+                "start": e.start.isoformat(),
+                "when": self.say(e.start),
+                "is_past": e.start < today,
+                **e.details,
+            }
+            for e in sorted(events, key=lambda event: event.start < today)
             if "phone" in e.details
         ]
+
+
+def _id(booking: Event) -> str:
+    """Another visitor's booking of the same slot has another."""
+    return hashlib.sha256(repr((booking.stamp(booking.start), booking.details)).encode()).hexdigest()[:16]
+
+
+def forget_past(context: Context) -> None:
+    diary = Diary(context, _OWNER)
+    limit = diary.at(context.now.date()) - DAY * DAYS_KEPT
+    for event in diary.between(limit.replace(year=2000, day=1), limit):
+        diary.remove(event)
+        context.records.leave_no_trace()
 
 
 def declare(pack: Pack) -> None:
@@ -120,18 +141,23 @@ def declare(pack: Pack) -> None:
         if event is None or event.details.get("seat") != context.records.seat:
             return Reply("時間が過ぎたため、もう一度ご予約をお願いします。", focus={"_booking": None, "_waiting": None})
         digits = re.sub(r"[\s()ー−‐-]", "", unicodedata.normalize("NFKC", phone))
-        if not name.strip() or not re.fullmatch(r"0\d{9,10}|\+\d{8,15}", digits):
-            raise Impossible("お名前と、市外局番からの電話番号を入力してください。")
-        bookings.diary.add(replace(event, details={"name": name.strip()[:60], "phone": digits}))
+        if not name.strip():
+            raise Impossible("お名前を入力してください。", "name")
+        if not re.fullmatch(r"0\d{9,10}|\+\d{8,15}", digits):
+            raise Impossible("市外局番からの電話番号を入力してください。", "phone")
+        bookings.diary.add(
+            replace(event, details={"name": name.strip()[:60], "phone": digits, "made": wall_clock.time()})
+        )
         context.records.forget_history()
         return Reply(f"{bookings.say(event.start)}で、ご予約を承りました。", focus={"_booking": None, "_waiting": None})
 
     @pack.tool("予約を取り消す", effects=UNDOABLE, reach="touch")
-    def cancel_booking(context: Context, start: str) -> str:
+    def cancel_booking(context: Context, start: str, id: str) -> str:
         bookings = Bookings(context)
         event = bookings.at(start)
-        if event is None:
-            raise Impossible("その予約は、ありません。")
+        if event is None or _id(event) != id:
+            raise Impossible("その予約は、もうありません。")
         bookings.diary.remove(event)
         context.records.forget_history()
+        context.records.leave_no_trace()
         return "予約を取り消しました。"

@@ -22,8 +22,6 @@ def declare(pack: Pack) -> None:
         waiting = records.get(_CALLS, context.focus.get("_call") or "")
         if waiting and not waiting["answered"]:
             return Reply("ただいま、お呼びしています。お急ぎの場合は、受付へお願いします。")
-        for old in records.between(_CALLS, "", f"{now - _KEPT_SECONDS:.6f}"):
-            records.put(_CALLS, old, None)
         call = {
             "at": f"{context.now:%H:%M}",
             "kiosk": records.seat.partition("/")[0],
@@ -72,6 +70,17 @@ def announce(context: Context) -> Reply | None:
         )
         return Reply(text, focus=settled | ({"_show": {"place": "reception"}} if reception else {}))
     return None
+
+
+def forget_words(context: Context, *, all_of_them: bool) -> None:
+    """Old calls go. A purge also takes the visitors' words out of those that staff may still need to answer."""
+    records = context.records
+    changed = dict.fromkeys(records.between(_CALLS, "", f"{time.time() - _KEPT_SECONDS:.6f}"))
+    if all_of_them:
+        changed = {key: call | {"reason": ""} for key, call in records.items(_CALLS).items()} | changed
+    if changed:
+        records.load(_CALLS, changed.items())
+        records.leave_no_trace()
 
 
 def recent_calls(context: Context) -> list[dict[str, Any]]:

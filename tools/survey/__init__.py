@@ -26,7 +26,13 @@ def pack(data: Path) -> Pack:
         refusal="すみません、できるのは、調査の記録と、商品と見積のことだけです。",
         screen=partial(view.screen, sheet),
         speech_adapter=SPEECH_ADAPTER,
-        web=Web(_HERE / "page", partial(view.view, sheet), shared=PAGE_PARTS, files="photos"),
+        web=Web(
+            _HERE / "page",
+            partial(view.view, sheet),
+            shared=PAGE_PARTS,
+            files="photos",
+            announce=partial(visiting.announce, sheet),
+        ),
         exports={
             "html": Export("estimate.html", partial(exports.estimate_page, sheet)),
             "xlsx": Export("survey.xlsx", partial(exports.office_workbook, sheet)),

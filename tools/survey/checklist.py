@@ -60,7 +60,7 @@ def missing(visit: Visit, room: Room) -> list[Item]:
 
 def touched(visit: Visit) -> list[Room]:
     """The rooms of the job: those entered or written about, those of the estimate's fixtures, and outdoors."""
-    keys = {visit.room.key, *visit.details("rooms"), *(room for room, _ in visit.every_value())}
+    keys = visit.used_rooms()
     keys |= {HOME[key] for key in estimate.load(visit).lines if key in HOME}
     keys |= {key for key, room in visit.sheet.rooms.items() if room.always or not room.by_name_only}
     return [room for key, room in visit.rooms.all.items() if key in keys]

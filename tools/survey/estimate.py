@@ -140,10 +140,12 @@ def load(visit: Visit) -> Estimate:
 
 
 def save(visit: Visit, estimate: Estimate) -> None:
+    freeze(visit)  # or undo would bring back an estimate with no prices of its own
     visit.put("earlier_estimate", load(visit).model_dump(mode="json"))
     visit.put("estimate", estimate.model_copy(update={"date": visit.context.now.date()}).model_dump(mode="json"))
 
 
 def freeze(visit: Visit) -> None:
     """From now on its prices stand, whatever happens to the catalogue or the rates."""
-    visit.keep("estimate", load(visit).model_dump(mode="json"))
+    if not visit.get("estimate"):
+        visit.keep("estimate", load(visit).model_dump(mode="json"))

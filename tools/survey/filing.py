@@ -8,6 +8,7 @@ from voice_agent.api import MILLIMETRES, YEN, Filer, Filing, Statement
 
 from . import finding
 from .filing_values import ValueFiler, names_and_place
+from .snapshot import Snapshot
 from .subjects import subjects
 from .visit import Visit
 from .vocabulary import ANOTHER, Name, is_a_position, parse, words_in
@@ -15,7 +16,7 @@ from .vocabulary import ANOTHER, Name, is_a_position, parse, words_in
 _LEAST_PRICE = 500  # a smaller bare number is a quantity
 
 
-def filers(visit: Visit) -> dict[str, Filer]:
+def filers(visit: Snapshot) -> dict[str, Filer]:
     def by_room(statement: Statement) -> list[Filing]:
         return [Filing([{**statement.arguments, **_room(visit, statement.place)}], known=_is_a_room(visit, statement))]
 

@@ -9,19 +9,21 @@ from typing import Any
 
 from voice_agent.api import COUNT, YEN, Filing, Names, Quantity, Statement, read
 
-from . import checklist, finding
+from . import finding
 from .rooms import Room
 from .sheet import Field
+from .snapshot import Snapshot
 from .subjects import Subject, room_reached, subjects
 from .visit import Visit
 from .vocabulary import AGE, ANOTHER, Name, ordinal_in, parse, vocabulary, words_in
 
-NOTE, MODEL_NUMBER, OUTSIDE = "note", "model_number", "outside"
+NOTE, MODEL_NUMBER, OUTSIDE, HEATER = "note", "model_number", "outside", "給湯器"
 _NOTHING = re.compile("なし|ない|ねえ|ありません|あらへん|ふらっと|ばりあふりい")
 _SQUARE = re.compile("かく|しほお")
+_FLOOR = re.compile("([1-9一二三]階|いっかい|にかい)の?")
 _A_ROOM = re.compile("室|部屋|間|場|階|庫|庭|ルーム|リビング|ダイニング|ホール|クローゼット|縁側|納戸|しつ|へや")
 _LOWEST_CEILING, _LONGEST_JOINER = 1800, 5
-_PARTS = ("ドア", "本体", "開口", "かご", "ふた")  # of whatever was named before them
+_PARTS = ("ドア", "開口", "かご", "ふた")  # of whatever was named before them
 
 
 def names_and_place(visit: Visit, statement: Statement) -> tuple[Name, str]:
@@ -34,6 +36,12 @@ def names_and_place(visit: Visit, statement: Statement) -> tuple[Name, str]:
         is_room = rest is not None and not visit.sheet.rooms[found[0].value].only_one
         if is_room and rest is not None and (not rest or (rest[0] == "の" and not parse(words).is_positioned)):
             place, names[index] = place or words.removesuffix(rest), rest[1:]
+    if floor := _FLOOR.match(place or "".join(names[:1])):  # 1階の洗面台 is in that floor's washroom
+        rest_of_it = names if place else [names[0][floor.end() :], *names[1:]]
+        field = visit.sheet.fields.get(visit.sheet.field_named(parse(*rest_of_it)) or "")
+        kind = visit.sheet.rooms.get((field.room or visit.room.kind) if field else "")
+        if kind and not kind.only_one and place in ("", floor[0]):
+            place, names = f"{floor[1]}の{kind.names[0]}", rest_of_it
     room = visit.find_room(place) if place else None
     if room and not room.kind and (parse(place).thing or not (room.key in visit.rooms.all or _A_ROOM.search(place))):
         return parse(place, *names), ""
@@ -43,7 +51,7 @@ def names_and_place(visit: Visit, statement: Statement) -> tuple[Name, str]:
 
 
 class ValueFiler:
-    def __init__(self, visit: Visit, statement: Statement) -> None:
+    def __init__(self, visit: Snapshot, statement: Statement) -> None:
         self._visit, self._sheet, self._said = visit, visit.sheet, statement
         self._name, self._place = names_and_place(visit, statement)
         if self._name.what == AGE:  # only the building has one
@@ -135,11 +143,12 @@ class ValueFiler:
             is_no_side = name.what not in ("", "幅", "奥行き", "広さ", "段差") and not name.telling
             is_low = all(quantity.value < _LOWEST_CEILING for quantity in self._quantities) or name.what != "高さ"
             return parse(room.fixture) if room and room.fixture and is_no_side and is_low else None
-        if not self._here.kind and parse(self._here.name).thing:
+        if not self._here.kind and parse(self._here.name).thing and not (said.codes or said.month):
             return parse(self._here.name)
         last = next((subject.name for subject in subjects(self._visit, said)), Name())
         is_its_own = name.subject_key == "本体" or (not name.telling and said.codes and not said.quantities)
-        return parse(last.telling[0].spelling) if is_its_own and last.home == OUTSIDE else None
+        is_the_heater = last.home == OUTSIDE or (name.subject_key == "本体" and self._here.key == OUTSIDE)
+        return parse(HEATER) if is_its_own and is_the_heater else None
 
     def _named_room(self, subject: Subject | None, name: Name) -> Room | None:
         """A room holds for the breath, and for its thing. It holds longer only to spare this room's value."""
@@ -309,7 +318,7 @@ class ValueFiler:
             doubtful="value" * quantity.doubtful,
             plausible=self._plausible(name, key, field, place, quantity),
             exists=1 if stored & {key or name.key, label} else -1,
-            awaited=int(any(item.key == key for item in checklist.missing(self._visit, place))) if key else 0,
+            awaited=int(bool(key) and key in self._visit.awaited(place)),
         )
 
     def _plausible(self, name: Name, key: str | None, field: Field | None, room: Room, quantity: Quantity) -> int:

@@ -41,6 +41,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         arrives: Annotated[bool, Structured()] = False,
     ) -> Reply:
         visit, lead = Visit(context, sheet), ""
+        visit.require_open()  # before any question about the value
         if arrives and (entered := visit.find_room(room)) != visit.room:
             visit.move_to(entered)
             lead = f"{entered.name}です。"

@@ -23,6 +23,8 @@ def declare(pack: Pack, sheet: Sheet) -> None:
     ) -> Reply:
         visit = Visit(context, sheet)
         here = visit.room
+        if context.heard:
+            visit.require_open()
         if action == "goto" and room is None:
             raise Ask(rooms.ask, "room")
         there = visit.find_room(room) if action == "goto" else neighbour(visit, here, forward=action != "back")
@@ -45,6 +47,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         if not (device or context.camera):
             raise Impossible("カメラがないため、写真は撮れません。")
         visit, name = Visit(context, sheet), f"{uuid.uuid4().hex}.jpg"
+        visit.require_open()
         if not context.rehearsal:
             jpeg = (
                 context.camera()
@@ -53,7 +56,8 @@ def declare(pack: Pack, sheet: Sheet) -> None:
             )
             if jpeg is None:
                 raise Impossible("カメラが使えないため、写真は撮れません。")
-            visit.photo_folder.mkdir(parents=True, exist_ok=True)
+            visit.photo_folder.parent.mkdir(mode=0o700, exist_ok=True)
+            visit.photo_folder.mkdir(mode=0o700, exist_ok=True)
             with (visit.photo_folder / name).open("wb") as file:
                 file.write(jpeg)
                 file.flush()
@@ -78,4 +82,4 @@ def neighbour(visit: Visit, here: Room, *, forward: bool) -> Room:
         return rooms[route[route.index(here.key) + 1]]
     if here.key == route[0]:
         raise Impossible(f"{here.name}が、最初の部屋です。")
-    return rooms[route[route.index(here.key) - 1] if here.key in route else visit.get("came_from", route[-1])]
+    return rooms[route[route.index(here.key) - 1] if here.key in route else visit.came_from]

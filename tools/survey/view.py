@@ -13,13 +13,14 @@ from .measuring import spoken_entries
 from .revise import Reviser
 from .rooms import Room
 from .sheet import Sheet
+from .snapshot import Snapshot
 from .visit import Visit
 
 _ALWAYS_THERE = ("天井", "排水", "構造")
 
 
 def screen(sheet: Sheet, context: Context) -> Screen:
-    visit = Visit(context, sheet)
+    visit = Snapshot(context, sheet)
     plan, room = estimate.load(visit), visit.room
     values = spoken_entries([entry for entry in visit.entries(room.key) if not entry.is_note])
     products = "、".join(f"{line.product.name} ({line.product.model})" for line in plan.lines.values())
@@ -33,7 +34,13 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
     room, touched = visit.room, checklist.touched(visit)
     products = filter(None, map(visit.catalog.by_model, context.focus.get("_cards") or ()))
     return {
-        "visit": {"id": visit.id, "title": visit.title, "exists": visit.exists, **visit.about},
+        "visit": {
+            "id": visit.id,
+            "title": visit.title,
+            "exists": visit.exists,
+            "is_deleted": visit.is_deleted,
+            **visit.about,
+        },
         "room": room.key,
         "rooms": [
             {
@@ -44,6 +51,7 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
                 "is_left_out": "" in checklist.settled(visit, each),
             }
             for each in visit.rooms.all.values()
+            if each in touched or each.key in sheet.rooms
         ],
         "fields": _tiles(visit, room),
         "photos": [f"{visit.id}/{name}" for name in visit.photos(room.key)],

@@ -1,10 +1,11 @@
 """A visit, as stored."""
 
+import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from voice_agent.api import MILLIMETRES, Context
+from voice_agent.api import MILLIMETRES, Context, Offer, spoken_date
 
 from ..catalog import Catalog
 from .entry import Entry
@@ -14,6 +15,8 @@ from .sheet import Sheet
 _LIST, _SEATS = "survey.list", "survey.seats"
 _DETAILS, _VALUES, _PHOTOS = "survey.visits", "survey.values", "survey.photos"
 _ENTRIES, _SOURCES = "survey.entries", "survey.sources"
+_PARTS = (_DETAILS, _VALUES, _ENTRIES, _SOURCES, _PHOTOS)
+_START_ANEW = "新しい現場を始めて、続けますか？"
 
 
 class Visit:
@@ -50,29 +53,61 @@ class Visit:
     def title(self) -> str:
         return self.about["name"] or f"現場{self.id}"
 
+    @property
+    def is_deleted(self) -> bool:
+        """By another device, while this one was on it."""
+        return not self.exists and self.id == self._records.get(_SEATS, self._records.seat)
+
+    def require_open(self) -> None:
+        """Yesterday's customer must not get today's values."""
+        about, today = self.about, self.context.now.date().isoformat()
+        if self.is_deleted:
+            raise Offer(f"この現場は、削除されています。{_START_ANEW}", "start_visit", "記録しませんでした。")
+        if about["finished"]:
+            otherwise = "記録しませんでした。この現場の続きなら、「調査を再開して」と言ってください。"
+            raise Offer(f"この現場の調査は、終了しています。{_START_ANEW}", "start_visit", otherwise)
+        if (day := self.get("worked_on", about["date"])) < today:
+            when = spoken_date(datetime.date.fromisoformat(day), self.context.now.date())
+            otherwise = "記録しませんでした。別の現場なら、「新しい現場を始めて」と言ってください。"
+            raise Offer(f"{when}の現場が、開いたままです。その続きですか？", "reopen_visit", otherwise)
+
     def describe(self, **details: str) -> None:
         self.resume()
         self._records.put(_LIST, self.id, self.about | details)
 
+    def begin(self, **details: str) -> None:
+        self.resume()
+        self._records.load(_LIST, [(self.id, self.about | details)])
+
+    def reopen(self) -> None:
+        if self.about["finished"]:
+            self.describe(finished="")
+        self.keep("worked_on", self.context.now.date().isoformat())
+
     def resume(self) -> None:
+        """Outside the undo journal: undo never frees an id that is in use, or returns to another customer."""
+        records = self._records
         if not self.exists:
-            # Outside the undo journal: undoing a first value must not free an id that is in use.
-            self._records.load(
-                "survey", [("last_visit", max(int(self.id), self._records.get("survey", "last_visit", 0)))]
-            )
-            self._records.load(_LIST, [(self.id, self.about)])
-        if self._records.get(_SEATS, self._records.seat) is None:
-            self._records.load(_SEATS, [(self._records.seat, self.id)])
-        elif self._records.get(_SEATS, self._records.seat) != self.id:
-            self._records.put(_SEATS, self._records.seat, self.id)
+            records.load("survey", [("last_visit", max(int(self.id), records.get("survey", "last_visit", 0)))])
+            records.load(_LIST, [(self.id, self.about)])
+        if records.get(_SEATS, records.seat) != self.id:
+            records.load(_SEATS, [(records.seat, self.id)])
+        records.journal.enter(f"visit {self.id}")
+
+    def close_history(self) -> None:
+        """Nothing in it can be undone any more, by any device, and the journal keeps no copy of it."""
+        for collection in (_LIST, *_PARTS):
+            self._records.journal.forget_changes_to(collection, self.id)
 
     def erase(self) -> None:
-        for collection in (_DETAILS, _VALUES, _ENTRIES, _SOURCES, _PHOTOS):
-            self._records.load(collection, [], replacing=f"{self.id}/")
-        self._records.put(_LIST, self.id, None)
-        for seat in (seat for seat, id in self._records.items(_SEATS).items() if id == self.id):
-            self._records.put(_SEATS, seat, None)
-        self._records.forget_history(everywhere=True)
+        records = self._records
+        for collection in _PARTS:
+            records.load(collection, [], replacing=f"{self.id}/")
+        records.load(_LIST, [(self.id, None)])
+        if records.get(_SEATS, records.seat) == self.id:
+            records.load(_SEATS, [(records.seat, None)])
+        self.close_history()
+        records.leave_no_trace()
 
     def get(self, name: str, default: Any = None) -> Any:
         return self._records.get(_DETAILS, f"{self.id}/{name}", default)
@@ -85,6 +120,7 @@ class Visit:
         self._records.load(_DETAILS, [(f"{self.id}/{name}", value)])
 
     def _write(self, collection: str, key: str, value: Any) -> None:
+        self.require_open()
         self.resume()
         self._records.put(collection, f"{self.id}/{key}", value)
 
@@ -103,22 +139,47 @@ class Visit:
 
     @property
     def room(self) -> Room:
+        """Each device is in a room of its own."""
         rooms = self.rooms.all
-        return rooms.get(self.get("room")) or rooms[self.sheet.route[0]]
+        return rooms.get(self._own("room")) or rooms[self.sheet.route[0]]
+
+    @property
+    def came_from(self) -> str:
+        return str(self._own("came_from") or self.sheet.route[-1])
+
+    def _own(self, name: str) -> Any:
+        """Version 0.1.0 kept one for all devices."""
+        return self.get(f"{name}/{self._records.seat}") or self.get(name)
 
     def find_room(self, words: str | None) -> Room:
         """With no words, the one that the surveyor is in."""
         return self.rooms.find(words, self.room.key) if words else self.room
 
     def move_to(self, room: Room) -> None:
-        if self.room.key in self.sheet.route:
-            self.put("came_from", self.room.key)
+        """A tap may look through any visit. Spoken, a move is the start of work."""
+        if self.context.heard or self.is_deleted:
+            self.require_open()
+        self.resume()
         self.add_room(room)
-        self.put("room", room.key)
+        here, seat = self.room, self._records.seat
+        moved = {f"room/{seat}": room.key, f"entered/{room.key}/{seat}": True}
+        for name, value in (moved | ({f"came_from/{seat}": here.key} if here.key in self.sheet.route else {})).items():
+            self._records.put(_DETAILS, f"{self.id}/{name}", value)
 
     def add_room(self, room: Room) -> None:
-        if room.key not in self.details("rooms"):
-            self.put(f"rooms/{room.key}", room[1:])
+        """For good: another device may write there before this change is undone."""
+        if room.key not in self.rooms.all:
+            self.keep(f"rooms/{room.key}", room[1:])
+
+    def used_rooms(self) -> set[str]:
+        """Those that were entered, or hold anything."""
+        keys = [*self.details("entered"), *self.details("settled")]
+        keys += [
+            key.partition("/")[2]
+            for part in (_VALUES, _ENTRIES, _PHOTOS)
+            for key in self._records.items(part, f"{self.id}/")
+        ]
+        return {self.room.key, *(key.partition("/")[0] for key in keys)}
 
     def values(self, room: str) -> dict[str, Any]:
         """By field, in the sheet's order."""
@@ -144,6 +205,7 @@ class Visit:
 
     def write(self, room: Room, entry: Entry) -> None:
         """Replaces the entry with the same key, unless its field appends."""
+        self.require_open()
         self.add_room(room)
         source = {"thing": entry.thing, "heard": self.context.heard, "at": self.context.now.isoformat("T", "seconds")}
         self._write(_SOURCES, f"{room.key}/{entry.place}", source)

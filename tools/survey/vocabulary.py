@@ -31,7 +31,7 @@ _ORDINALS = [
 ]
 _BREAKS = re.compile("[()、]|[がは](?=(?:床|ゆか|地面)から)|(?<=[^の])(?=(?:床|ゆか|地面)からだ?と?$)")
 _ORIGIN = re.compile("(?:床|ゆか|地面|じめん|GL|FL)(?:面|めん)?(?:から|より)(?:の|だと?$)?|[^がは]*から(?:の|$)")
-_POSITION = re.compile("(?:側|がわ|前|まえ|上|うえ|奥|横|左|右|北|南|東|西|正面|大きい|小さい)(?:のほう|ほう)?の?$")
+_POSITION = re.compile("(?:側|がわ|前|まえ|上|うえ|奥|横|脇|左|右|北|南|東|西|正面|大きい|小さい)(?:のほう|ほう)?の?$")
 
 
 class Thing(BaseModel, extra="forbid"):
@@ -113,7 +113,7 @@ class Name:
         """エレベーターの扉 goes with the lift and 給湯器から塀まで with the heater, but 給湯器のリモコン is indoors."""
         first = vocabulary().things.get(self.telling[0].meaning) if self.telling else None
         is_its_own = len(self.telling) == 1 or any(part.spelling.startswith("から") for part in self.subject)
-        if first and first.home and (is_its_own or (first.home == BUILDING and not self.is_positioned)):
+        if first and first.home and (is_its_own or (first.home == BUILDING) != self.is_positioned):
             return first.home
         return BUILDING if self.what == AGE else None
 
@@ -206,7 +206,7 @@ def parse(*spans: str) -> Name:
             ordinal = number if found else ordinal
         if (start := _ORIGIN.match(span)) and (start.end() == len(span) or not start[0].startswith(span[:-2])):
             origin, span = _parts(start[0]), re.sub("までの?$", "", span[start.end() :])
-        parts = _trimmed(_parts(re.sub("(?<=[^ぁ-ん])[よねなもさや]+$", "", span)))
+        parts = _trimmed(_parts(re.sub("(?<=[^ぁ-ん])[よねなもや]$", "", span)))
         rest = len(parts)
         while rest and parts[rest - 1].role in ("measure", "aside", "joint"):
             rest -= 1
@@ -226,6 +226,7 @@ def _trimmed(parts: list[Part]) -> list[Part]:
     return parts[kept[0] : kept[-1] + 1] if kept else []
 
 
+@lru_cache(maxsize=1024)
 def _parts(words: str) -> list[Part]:
     """A word found only by its sound counts if it stands alone or among known words: はりがね holds no beam."""
     if (

@@ -34,7 +34,7 @@ class Conversation:
 
     def start_afresh(self) -> None:
         self.state = State()
-        self._id = uuid.uuid4().hex
+        self._id, self._follows_side_talk = uuid.uuid4().hex, False
         self._history: deque[Turn] = deque(maxlen=HISTORY_TURNS)
 
     @property
@@ -47,12 +47,16 @@ class Conversation:
         context = self.workplace.context(pack)
         return replace(context, focus=state.focus, last_reply=state.last_reply, heard=self._heard, proposal=card)
 
-    def say(self, text: str) -> Turn:
-        """A typed utterance."""
-        started = time.perf_counter()
-        decision = self.decide(text, final=True)
-        routed = time.perf_counter()
-        turn = self.act(text, decision)
+    def say(self, text: str, *, despite_mute: bool = False) -> Turn:
+        """A typed utterance. `despite_mute` obeys it while the microphone stays muted."""
+        started, stays_muted = time.perf_counter(), despite_mute and self.state.muted
+        self.state.muted &= not despite_mute
+        try:
+            decision = self.decide(text, final=True)
+            routed, stays_muted = time.perf_counter(), stays_muted and decision.label != UNMUTE
+            turn = self.act(text, decision)
+        finally:
+            self.state.muted |= stays_muted
         turn.time(route=routed - started, act=time.perf_counter() - routed)
         self.log_timings(turn)
         self.tidy_log()
@@ -73,6 +77,7 @@ class Conversation:
                 state.focus,
                 state.question if self.awaits_answer else None,
                 proposal=[result.intent for result in state.proposal if self.awaits_answer and not state.question],
+                follows_side_talk=self._follows_side_talk,
                 final=final and not state.muted,
             )
             decision = deliberate(self._router, request, self._executor, self.toolbox)
@@ -97,11 +102,14 @@ class Conversation:
             with database.transaction():
                 response = Response(self.toolbox, self._executor, self.workplace.records(), self.state)
                 turn = response.to(heard, decision)
-                unheard = before.muted and self.state.muted
-                logged = self._for_the_log(turn) | ({"heard": ""} if unheard else {})
-                notes = [*decision.notes, *response.notes]
+                logged, notes = turn.model_copy(), [*decision.notes, *response.notes]
+                if before.muted and self.state.muted:
+                    logged.heard = ""
+                if decision.touched and self._holds_typed_text(decision):
+                    logged.reply, notes = "", []
+                    logged.calls = [call.model_copy(update={"arguments": {}}) for call in turn.calls]
                 audio = None if before.muted else audio
-                self._log_entry = self.workplace.log.add(self._id, self.toolbox.name, logged, notes, audio)
+                self._log_entry = self.workplace.log.add(self._id, self.toolbox.name, logged.model_dump(), notes, audio)
         except StorageError as error:
             self.state, self._log_entry = before, 0
             raise UnsavedTurn(str(error), heard, decision) from error
@@ -109,12 +117,18 @@ class Conversation:
             self.state.card = uuid.uuid4().hex
         if response.asked:
             self.state.answer_until = self.clock + ANSWER_SECONDS
+        self._follows_side_talk = turn.outcome == "ignored"
         if response.ends_conversation:
             self.start_afresh()
         elif turn.outcome != "ignored" and turn.reply:
             self._history.append(turn)
-            self.state.last_reply = turn.reply
+            self.state.last_turn = turn
         return turn
+
+    def _holds_typed_text(self, decision: Decision) -> bool:
+        """What was typed into a form on the screen, such as a note or a phone number, is no part of the log."""
+        tools = self.toolbox.tools
+        return any(i.tool not in tools or tools[i.tool].holds_text(i.arguments) for i in decision.intents)
 
     def _answers_a_question(self, decision: Decision) -> bool:
         return bool(self.state.question and (decision.answer or any(intent.answers for intent in decision.intents)))
@@ -133,14 +147,9 @@ class Conversation:
 
     def announce(self, reply: Reply) -> Turn:
         """Something that the assistant says unasked."""
-        self.state.focus, self.state.last_reply = {**self.state.focus, **reply.focus}, reply.text
-        return Turn(heard="", outcome="done", reply=reply.text)
-
-    def _for_the_log(self, turn: Turn) -> dict[str, object]:
-        """What was typed into a form on the screen, such as a phone number, is no part of the log."""
-        typed = self.toolbox.tools.keys() - self.toolbox.spoken_tools.keys()
-        calls = [call.model_copy(update={"arguments": {}}) if call.tool in typed else call for call in turn.calls]
-        return turn.model_copy(update={"calls": calls}).model_dump()
+        turn = Turn(heard="", outcome="done", reply=reply.text)
+        self.state.focus, self.state.last_turn = {**self.state.focus, **reply.focus}, turn
+        return turn
 
     def reply_lasted(self, turn: Turn, seconds: float) -> None:
         """The time to answer runs from the end of the question."""
@@ -154,8 +163,7 @@ class Conversation:
 
     def tidy_log(self) -> None:
         """Lets old entries expire. A conversation that runs for hours calls this when nobody is waiting."""
-        with suppress(StorageError):
-            self.workplace.log.expire()
+        self.workplace.tidy()
 
 
 class UnsavedTurn(StorageError):

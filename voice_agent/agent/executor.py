@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from voice_agent.agent.arguments import Text
 from voice_agent.agent.pack import Toolbox
-from voice_agent.agent.tool import Ask, Context, Impossible, Rejected, Reply, Screen, Tool
+from voice_agent.agent.tool import Ask, Context, Impossible, Offer, Rejected, Reply, Screen, Tool
 from voice_agent.agent.turn import Intent, Question, Result
 from voice_agent.deadline import within
 from voice_agent.store.database import Database
@@ -27,6 +27,7 @@ class Executor:
             {name: values for screen in screens for name, values in screen.options.items()},
             {name: rules for screen in screens for name, rules in screen.rows.items()},
             {name: directory for screen in screens for name, directory in screen.directories.items()},
+            any(screen.untrusted for screen in screens),
             {name: filer for screen in screens for name, filer in screen.filers.items()},
         )
 
@@ -39,37 +40,45 @@ class Executor:
 
     def needs_approval(self, intent: Intent) -> bool:
         effects = self._toolbox.tools[intent.tool].effects
-        return effects.needs_approval or (intent.suspect and not effects.read_only)
+        return not intent.approved and (effects.needs_approval or (intent.suspect and not effects.read_only))
 
     def run(self, intent: Intent, step: int, *, rehearsal: bool = False) -> Result:
         """In a rehearsal, which the caller rolls back, a tool whose effects would outlast that is not called."""
         if intent.result:
             return intent.result
+        quotes: list[str] = []
+        result = self._attempt(intent, step, rehearsal, quotes)
+        return replace(result, reply=replace(result.reply, untrusted=True)) if quotes else result
+
+    def _attempt(self, intent: Intent, step: int, rehearsal: bool, quotes: list[str]) -> Result:
         try:
             self.check(intent)
             tool = self._toolbox.tools[intent.tool]
             _require_arguments(tool, intent)
             if rehearsal and not tool.effects.undoable:
                 return Result(intent, "done", Reply(""))
-            return self._call(tool, intent, step, rehearsal)
+            return self._call(tool, intent, step, rehearsal, quotes)
         except Ask as ask:
             question = Question(intent, ask.argument, ask.suggestion, ask.detail, str(ask))
             return Result(intent, "incomplete", Reply(str(ask)), question=question)
+        except Offer as offer:
+            question = Question(intent, "", suggestion=True, text=str(offer), offer=offer)
+            return Result(intent, "incomplete", Reply(str(offer)), question=question)
         except Rejected as reason:
             return Result(intent, "failed", Reply(reason.told), error="parameter", trace=str(reason))
         except Impossible as reason:
-            return Result(intent, "failed", Reply(str(reason)), error="business")
+            return Result(intent, "failed", Reply(str(reason)), error="business", at_fault=reason.argument)
         except sqlite3.Error:
             raise
         except Exception as error:
             said = NO_ANSWER if isinstance(error, TimeoutError) else SYSTEM_ERROR
             return Result(intent, "failed", Reply(said), error="system", trace=traceback.format_exc())
 
-    def _call(self, tool: Tool, intent: Intent, step: int, rehearsal: bool) -> Result:
-        context = replace(self._context(tool.pack), confirmed=intent.confirmed, rehearsal=rehearsal)
+    def _call(self, tool: Tool, intent: Intent, step: int, rehearsal: bool, quotes: list[str]) -> Result:
+        context = replace(self._context(tool.pack), confirmed=intent.confirmed, rehearsal=rehearsal, quotes=quotes)
         records = context.records
         with self._database.transaction():
-            taken_back = records.undo(last_call_only=True) if intent.replaces_last else []
+            taken_back = records.journal.undo(last_call_only=True).reverted if intent.replaces_last else []
             try:
                 reply = within(self._timeout, lambda: tool.run(context, intent.arguments))
             except TimeoutError:
@@ -78,7 +87,7 @@ class Executor:
             if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
                 raise _doubt(tool, intent)
             if records.changes:
-                records.journal(step, reply.change or tool.description)
+                records.journal.add(step, reply.change or tool.description, records.changes)
         lead = "".join(f"{change}は、取り消して、" for change in taken_back)
         return Result(intent, "done", replace(reply, text=lead + reply.text), records.changes)
 

@@ -46,7 +46,7 @@ class _Attempt:
             # Whatever is decided after reading a stranger's text may be that text's idea, so a person must approve it.
             suspect = any(result.reply.untrusted for earlier in self.steps[:-1] for result in earlier)
             changes = [r.intent for r in results if r.status == "done" and not self._reads(r)]
-            step.append(self._executor.try_after(changes, replace(intent, suspect=suspect)))
+            step.append(self._executor.try_after(changes, replace(intent, suspect=suspect or intent.suspect)))
             if step[-1].error == "system":
                 return False
         return bool(step) and not any(result.question for result in step)

@@ -57,6 +57,8 @@ class Pack:
     exports: dict[str, Export] = field(default_factory=dict)  # by format
     importer: Callable[[Context, Path, str], str] | None = None  # given a file and an owner; returns its report
     stored: Callable[[Context], Sequence[Stored]] | None = None  # lets `eval` score whole visits
+    # Erases what it may no longer keep: at each start and now and then, and with True for `logs purge`.
+    tidy: Callable[[Context, bool], None] | None = None
     terms: Mapping[str, Collection[str]] = field(default_factory=dict)  # the trade's "things" and "measures"
     tools: dict[str, Tool] = field(default_factory=dict)
     declared_examples: list[Example] = field(default_factory=list)
@@ -123,6 +125,10 @@ class Toolbox:
             raise UserError(f"No pack is called '{unknown.pop()}'. Installed packs: {known}.")
         entries = [installed[name].load() for name in wanted]
         return cls([entry if isinstance(entry, Pack) else entry(data) for entry in entries], outside)
+
+    @staticmethod
+    def installed() -> list[str]:
+        return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
 
     def demo(self) -> Path:
         recording = next((pack.demo for pack in self.packs.values() if pack.demo), None)

@@ -37,15 +37,21 @@ class State:
     card: str = ""  # names the proposal and question as they stand
     answer_until: float = 0.0  # on the conversation's clock; 0 once talk to someone else has closed the window
     focus: Mapping[str, Any] = field(default_factory=dict)
-    last_reply: str = ""
+    last_turn: Turn | None = None  # the last that had a reply
     last_entry: int = 0  # the journal entry of the previous turn's last call, if that changed anything
     muted: bool = False
     slower: bool = False
     louder: bool = False
 
+    @property
+    def last_reply(self) -> str:
+        return self.last_turn.reply if self.last_turn else ""
+
     def as_correction(self, intent: Intent, records: Records) -> Intent:
         """A correction takes back only this conversation's previous call, and only if that changed anything."""
-        return replace(intent, replaces_last=intent.replaces_last and 0 < self.last_entry == records.latest_entry())
+        return replace(
+            intent, replaces_last=intent.replaces_last and 0 < self.last_entry == records.journal.latest_entry()
+        )
 
 
 class _Undone(Exception):
@@ -57,21 +63,28 @@ class Response:
 
     def __init__(self, toolbox: Toolbox, executor: Executor, records: Records, state: State) -> None:
         self._toolbox, self._executor, self._records, self._state = toolbox, executor, records, state
-        self._step = self._records.latest_entry() + 1
+        self._step = self._records.journal.new_step()
         self._calls: list[Call] = []
         self._sentences: list[str] = []
         self._outcome: Outcome | None = None
         self._open_question: Question | None = None
         self.notes: list[str] = []
-        self.asked = self.ends_conversation = False
+        self.asked = self.ends_conversation = self._is_private = self._is_untrusted = False
+        self._at_fault = ""
 
     def to(self, heard: str, decision: Decision) -> Turn:
         state, intents = self._state, list(decision.intents)
+        is_answer = bool(decision.answer or any(intent.answers for intent in intents) or decision.label == UNCLEAR)
+        decision, intents = self._withdrawing(decision, intents)
+        if state.question and any(intent.answers for intent in intents):
+            intents += state.question.deferred
         if decision.answer and state.question and not decision.touched:
             intents = self._settle_question(state.question, decision.answer) + intents
         elif decision.answer and state.proposal:
             self._settle_proposal(decision.answer)
         if intents:
+            if state.question and state.question.deferred and not is_answer:
+                self._sentences.append("先ほどの続きは、行っていません。")
             self._carry_out(intents)
         elif not self._sentences:
             self._respond_without_tools(decision.label)
@@ -83,7 +96,22 @@ class Response:
             calls=self._calls,
             confidence=round(decision.confidence, 3),
             tokens=decision.tokens,
+            at_fault=self._at_fault,
+            private=self._is_private or is_answer or decision.touched,
+            untrusted=self._is_untrusted,
         )
+
+    def _withdrawing(self, decision: Decision, intents: list[Intent]) -> tuple[Decision, list[Intent]]:
+        """「今のなし」 takes back what is waiting for an answer, and not the change before it as well."""
+        tools, state = self._toolbox.tools, self._state
+        others = [intent for intent in intents if not (intent.tool in tools and tools[intent.tool].effects.undoes)]
+        if others == intents or not (state.proposal or state.question) or decision.answer == APPROVE:
+            return decision, intents
+        if state.question:
+            state.question, state.answer_until = None, 0.0
+            self._say("done", "やめておきます。")
+            return replace(decision, answer=None), others
+        return replace(decision, answer="reject"), others
 
     def _add(self, result: Result, call: Call | None = None) -> None:
         self._calls.append(call or result.call)
@@ -97,6 +125,15 @@ class Response:
         state.focus = {**state.focus, **reply.focus}
         state.slower, state.louder = state.slower or reply.slower, state.louder or reply.louder
         self.ends_conversation |= reply.ends_conversation
+        self._note_whose_words(result)
+
+    def _note_whose_words(self, result: Result) -> None:
+        """A repeated reply is as private, and as untrusted, as it was the first time."""
+        repeated = self._state.last_turn if result.reply.repeats else None
+        tool = self._toolbox.tools.get(result.intent.tool)
+        self._is_private |= bool((tool and tool.reach != "any") or (repeated and repeated.private))
+        self._is_untrusted |= result.reply.untrusted or bool(repeated and repeated.untrusted)
+        self._at_fault = self._at_fault or result.at_fault
 
     def _say(self, outcome: Outcome, sentence: str) -> None:
         self._outcome = outcome
@@ -125,14 +162,20 @@ class Response:
         return "".join(proposal_text(result, self._toolbox) for result in self._state.proposal)
 
     def _settle_question(self, question: Question, answer: str) -> list[Intent]:
+        if question.offer and answer == APPROVE:
+            return [Intent(question.offer.tool, approved=True), question.intent, *question.deferred]
+        if question.offer:
+            self._state.question, self._state.answer_until = None, 0.0
+            self._say("done", question.offer.otherwise)
+            return []
         known = {name: value for name, value in question.intent.arguments.items() if name != question.argument}
         if question.suggestion is None or (answer == REJECT and not question.intent.arguments.get(question.argument)):
             self._state.question, self._state.answer_until = None, 0.0
             self._say("done", "わかりました。")
-            return []
+            return list(question.deferred)
         if answer == APPROVE:
             known[question.argument] = question.suggestion
-        return [replace(question.intent, arguments=known, doubtful="", confirmed=answer == APPROVE)]
+        return [replace(question.intent, arguments=known, doubtful="", confirmed=answer == APPROVE), *question.deferred]
 
     def _settle_proposal(self, answer: str) -> None:
         proposal, self._state.proposal = self._state.proposal, ()
@@ -167,6 +210,7 @@ class Response:
             try:
                 self._executor.check(intent)
             except Rejected as reason:
+                self._at_fault = self._at_fault or reason.argument
                 self.notes.append(f"Rejected {intent.tool} {dict(intent.arguments)}: {reason}")
                 self._sentences += [reason.told] * (reason.told not in self._sentences)
                 if reason.rest is None:
@@ -206,16 +250,21 @@ class Response:
         self._add(result)
         self._state.question = self._open_question if result.reply.repeats else result.question
         self.asked |= result.reply.repeats and result.reply.text.endswith(ASK_APPROVAL)
-        self._state.last_entry = self._records.latest_entry() if result.changes else 0
+        self._state.last_entry = self._records.journal.latest_entry() if result.changes else 0
 
     def _run_after_question(self, intent: Intent, question: Question) -> None:
-        """One question at a time, said last. More of the same tool go ahead; others might change its meaning."""
+        """One question at a time, said last. More of the same tool go ahead; others wait for the answer."""
         asking = self._sentences.pop()
-        if intent.tool == question.intent.tool and self._executor.rehearse([intent])[0].status == "done":
+        may_go_ahead = (
+            intent.tool == question.intent.tool
+            and not question.offer
+            and all(other.tool == intent.tool for other in question.deferred)
+        )
+        if may_go_ahead and self._executor.rehearse([intent])[0].status == "done":
             self._run_now(intent)
         else:
             self._calls.append(Call(tool=intent.tool, arguments=dict(intent.arguments), status="incomplete"))
-            self._sentences.append("続きは、あとでもう一度お願いします。")
+            question = replace(question, deferred=[*question.deferred, intent])
         self._state.question = question
         self._sentences.append(asking)
 
@@ -228,6 +277,7 @@ class Response:
                 continue
             self._calls.append(replace(result, status="proposed").call)
             self._sentences.append(proposal_text(result, self._toolbox))
+            self._note_whose_words(result)
             public = {name: value for name, value in result.reply.focus.items() if not name.startswith("_")}
             state.focus = {**state.focus, **public}
             proposal.append(result)

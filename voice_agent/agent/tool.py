@@ -21,6 +21,7 @@ from voice_agent.agent.arguments import (
     Real,
     Rows,
     Structured,
+    Text,
     Time,
     Value,
     ValueOf,
@@ -44,6 +45,7 @@ class Effects:
     idempotent: bool = False
     open_world: bool = True
     undoable: bool = False  # it can be rehearsed: it changes only `Context.records`, or heeds `Context.rehearsal`
+    undoes: bool = False  # it takes back the last change; said over a proposal or a question, it withdraws only that
 
     @property
     def needs_approval(self) -> bool:
@@ -76,6 +78,7 @@ class Screen:
     options: Mapping[str, Mapping[Value, Sequence[str]]] = field(default_factory=dict)
     rows: Mapping[str, RowRules] = field(default_factory=dict)  # for each `Rows` argument
     directories: Mapping[str, Directory] = field(default_factory=dict)
+    untrusted: bool = False  # the description holds text that the person did not write
     filers: Mapping[str, Filer] = field(default_factory=dict)  # by tool, for those that have a `Label` argument
 
     def offered(self, argument: str) -> Container[object]:
@@ -112,6 +115,7 @@ class Context:
     settings: Mapping[str, Any] = field(default_factory=dict)  # the settings file's [packs.NAME] table
     look: Callable[[bytes, str], str] | None = None  # asks the configured vision model about a JPEG
     camera: Callable[[], bytes | None] | None = None  # a JPEG from the browser, when there is one
+    quotes: list[str] = field(default_factory=list)  # add any text by a stranger that a reply or a question may hold
     heard: str = ""  # the utterance that led to this call; none for a tap
     proposal: Mapping[str, Any] = field(default_factory=dict)  # the `Reply.card` that awaits approval
 
@@ -124,15 +128,28 @@ class Ask(Exception):
         self.argument, self.suggestion, self.detail = argument, suggestion, detail
 
 
+class Offer(Exception):
+    """Nothing can be done until another tool is called. A "yes" to the question calls it, and then goes on."""
+
+    def __init__(self, question: str, tool: str, otherwise: str) -> None:
+        super().__init__(question)
+        self.tool, self.otherwise = tool, otherwise
+
+
 class Impossible(Exception):
-    """The request was understood but cannot be done. The message is spoken."""
+    """The request was understood but cannot be done. The message is spoken, and a form marks the `argument`'s box."""
+
+    def __init__(self, message: str, argument: str = "") -> None:
+        super().__init__(message)
+        self.argument = argument
 
 
 class Rejected(Exception):
     """A call that the checks threw out: the reason for the model, what the person is told, and what could stand."""
 
-    def __init__(self, reason: str, told: str = "", rest: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, reason: str, told: str = "", rest: Mapping[str, Any] | None = None, argument: str = "") -> None:
         super().__init__(reason)
+        self.argument = argument
         self.told, self.rest = told or "内容を正しく受け取れなかったため、できませんでした。", rest
 
 
@@ -189,13 +206,16 @@ class Tool:
         self._validated(arguments)
         for name, value in arguments.items():
             if kind := self.kind(name, arguments):
-                if not has_type(kind, value):
-                    raise Rejected(f"{name}: {value!r} is not a valid {type(kind).__name__}")
+                is_left_blank = value == "" and isinstance(kind, Text) and name not in self.required
+                if not (has_type(kind, value) or is_left_blank):
+                    raise Rejected(f"{name}: {value!r} is not a valid {type(kind).__name__}", argument=name)
                 if problem := kind.problem(value, arguments, screen.offered(name)):
                     told = (
                         "そういう日時は、ありません。" if isinstance(kind, Date | Time) else "選べる中に、ありません。"
                     )
-                    raise Rejected(f"{name}: {value!r} {problem}", f"{str(value)[:_LONGEST_ECHO]}、{told}")
+                    raise Rejected(
+                        f"{name}: {value!r} {problem}", f"{str(value)[:_LONGEST_ECHO]}、{told}", argument=name
+                    )
             if isinstance(kind, Rows) and (rules := screen.rows.get(name)):
                 problems = [rules.problem(row, value) for row in value]
                 if told := "".join(filter(None, problems)):
@@ -210,7 +230,10 @@ class Tool:
         try:
             validated = self.model.model_validate(dict(arguments))
         except ValidationError as error:
-            raise Rejected("; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())) from error
+            raise Rejected(
+                "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()),
+                argument=str(error.errors()[0]["loc"][0]),
+            ) from error
         return {name: getattr(validated, name) for name in arguments}
 
     def stored_at_once(self, arguments: Mapping[str, Any]) -> list[str]:
@@ -220,6 +243,12 @@ class Tool:
         return [
             name for name in arguments if isinstance(self.kind(name, arguments), Integer | Real | Code | Month | Time)
         ]
+
+    def holds_text(self, arguments: Mapping[str, Any]) -> bool:
+        if self.reach == "touch" or not arguments.keys() <= self.kinds.keys():
+            return True
+        kinds = (self.kind(name, arguments) for name, value in arguments.items() if isinstance(value, str))
+        return self.has_free_name(arguments) or any(isinstance(kind, Text | Structured) for kind in kinds)
 
     def has_free_name(self, arguments: Mapping[str, Any]) -> bool:
         return any(isinstance(k := self.kinds[name], Label) and not k.lists(v) for name, v in arguments.items())

@@ -7,8 +7,8 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field
 
-from voice_agent.agent.tool import Reply, Screen
-from voice_agent.store.records import Change
+from voice_agent.agent.tool import Offer, Reply, Screen
+from voice_agent.store.journal import Change
 
 Outcome = Literal["done", "proposed", "asked", "declined", "ignored", "failed"]
 Status = Literal["done", "proposed", "incomplete", "failed"]
@@ -35,6 +35,9 @@ class Turn(BaseModel):
     timings_ms: dict[str, int] = Field(default_factory=lambda: dict.fromkeys((*STAGES, "response"), 0))
     confidence: float = 1.0
     tokens: int = 0  # used by an LLM
+    at_fault: str = ""  # the argument that a call failed on
+    private: bool = Field(default=False, exclude=True)  # no LLM is told of it
+    untrusted: bool = Field(default=False, exclude=True)  # the reply holds text that the person did not write
 
     def time(self, **seconds: float) -> None:
         """Sets stages' timings, and keeps `response` their sum."""
@@ -52,6 +55,7 @@ class Intent:
     confirmed: bool = False  # the person has vouched for the values
     replaces_last: bool = False  # a correction: the previous call is taken back first
     answers: bool = field(default=False, compare=False)  # it completes the call that was asked about
+    approved: bool = False  # the person has just said yes to this very call
     malformed: str = ""  # why a model's call could not even be read
     suspect: bool = field(default=False, compare=False)  # made after reading untrusted text, so it needs approval
     result: "Result | None" = field(default=None, compare=False)  # known already, so the tool is not called again
@@ -64,6 +68,8 @@ class Question:
     suggestion: Any = None
     detail: str = ""
     text: str = ""
+    offer: Offer | None = None
+    deferred: Sequence[Intent] = ()  # the rest of the breath, which waits for the answer
 
 
 @dataclass(frozen=True)
@@ -76,6 +82,7 @@ class Result:
     # A parameter error is retried quietly, a business error leads to alternatives, and a system error stops.
     error: Literal["parameter", "business", "system"] | None = None
     trace: str = ""
+    at_fault: str = ""
 
     @property
     def call(self) -> Call:
@@ -91,6 +98,7 @@ class Request:
     focus: Mapping[str, Any] = field(default_factory=dict)
     question: Question | None = None
     proposal: Sequence[Intent] = ()  # the calls that a spoken yes would approve now
+    follows_side_talk: bool = False
     final: bool = False  # the speech is over; until then, nothing may leave the device
     steps: Sequence[Sequence[Result]] = ()  # what the router's earlier calls for this utterance gave
 

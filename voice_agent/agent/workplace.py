@@ -1,7 +1,7 @@
 """Where a conversation keeps things, and what time it is there."""
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from voice_agent.agent.tool import Context
-from voice_agent.store.database import Database
+from voice_agent.store.database import Database, StorageError
 from voice_agent.store.log import TurnLog
 from voice_agent.store.records import Records
 
@@ -25,6 +25,7 @@ class Workplace:
     look: Callable[[bytes, str], str] | None = None
     camera: Callable[[], bytes | None] | None = None
     seat: str = ""
+    tidiers: Mapping[str, Callable[[Context, bool], None]] = field(default_factory=dict)  # by pack
 
     @classmethod
     @contextmanager
@@ -32,6 +33,14 @@ class Workplace:
         """Data that is gone afterwards."""
         with TemporaryDirectory() as folder, closing(Database(Path(folder) if on_disk else None)) as database:
             yield cls(database, TurnLog(database), Path(folder), now)
+
+    def tidy(self) -> None:
+        """Lets old log entries and the packs' old personal data expire. A full disk must not stop anything here."""
+        with suppress(StorageError):
+            self.log.expire()
+            for pack, tidy in self.tidiers.items():
+                with self.database.transaction():
+                    tidy(self.context(pack), False)
 
     def records(self) -> Records:
         return Records(self.database, self.seat)

@@ -8,6 +8,7 @@ from voice_agent.assistant import Assistant
 from voice_agent.cli.display import out, printable
 from voice_agent.errors import UserError
 from voice_agent.settings import Settings
+from voice_agent.store import reserve
 
 
 def run(settings: Settings, options: Namespace) -> None:
@@ -15,6 +16,7 @@ def run(settings: Settings, options: Namespace) -> None:
     pack = next((pack for pack in assistant.toolbox.packs.values() if pack.exports), None)
     if pack is None:
         raise UserError(f"The pack {settings.pack} has nothing to export.")
+    reserve.release_if_full(settings.data)
     workplace = assistant.workplace()
     context, files = workplace.context(pack.name), {n: e for n, e in pack.exports.items() if e.file_name}
     with workplace.database.reading():

@@ -5,11 +5,14 @@ from argparse import Namespace
 from contextlib import closing
 from datetime import datetime
 
+from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import STAGES, Turn
+from voice_agent.agent.workplace import Workplace
 from voice_agent.cli.display import err, out, printable, show
 from voice_agent.errors import UserError
 from voice_agent.evaluation.usage import Usage, steps
 from voice_agent.settings import Settings
+from voice_agent.store import reserve
 from voice_agent.store.database import Database
 from voice_agent.store.log import TurnLog
 
@@ -17,15 +20,18 @@ _SHOWN = 30
 
 
 def run(settings: Settings, options: Namespace) -> None:
+    if options.action == "purge":
+        reserve.release_if_full(settings.data)
     with closing(Database(settings.data)) as database:
         log = TurnLog(database, settings.log_days)
-        log.expire()
+        workplace = Workplace(database, log, settings.data, settings.clock, settings.packs)
+        workplace.tidy()
         if options.action == "review":
             from voice_agent.cli.review import review
 
             review(log, settings, options)
         elif options.action == "purge":
-            _purge(log)
+            _purge(workplace)
         elif options.action == "summary":
             _summarize(log, options)
         else:
@@ -64,9 +70,19 @@ def _summarize(log: TurnLog, options: Namespace) -> None:
         out.print(printable(f"{name.replace('_', ' '):<22} {shown or '–'}"))
 
 
-def _purge(log: TurnLog) -> None:
-    erased, wholly = log.purge()
-    if not wholly:
+def _purge(workplace: Workplace) -> None:
+    """Whatever pack is in use, since any of them may hold what someone said."""
+    erased = workplace.log.purge()
+    for name in Toolbox.installed():
+        try:
+            tidy = next(iter(Toolbox.load(name, workplace.folder).packs.values())).tidy
+        except UserError as error:
+            err.print(printable(f"The pack {name} was left as it is: {error}"))
+            continue
+        if tidy:
+            with workplace.database.transaction():
+                tidy(workplace.context(name), True)
+    if not workplace.database.empty_write_ahead_log():
         raise UserError(
             "Another program is reading the database, so copies of the log remain. Close it and purge again."
         )

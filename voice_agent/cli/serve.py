@@ -4,7 +4,7 @@ import socket
 import ssl
 import sys
 from argparse import Namespace
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 
 import segno
@@ -32,7 +32,8 @@ def run(settings: Settings, options: Namespace) -> None:
         raise UserError(f"The pack {settings.pack} is no kiosk. Try --pack showroom.")
     if options.key and not options.cert:
         raise UserError("--key needs --cert.")
-    assistant.workplace().database.close()
+    with closing((workplace := assistant.workplace()).database):
+        workplace.tidy()
     names, certificate = [name.lower() for name in options.allow_host], options.cert
     if options.lan:
         from voice_agent.web.certificate import lan_names, self_signed

@@ -279,7 +279,7 @@ def find_month(phrase: Phrase, years: list[tuple[int, int, int]]) -> str | None:
     if not era and not western:
         return None
     year, end = (_ERAS[era[1]] + int(_number(era[2]) or 1), era.end()) if era else western[-1]
-    month = re.search(rf"({_N})(?:がつ|つき|げつ)", sound[end:])
+    *_, month = None, *re.finditer(rf"({_N})(?:がつ|つき|げつ)", sound[end:])  # the last, which corrects any other
     return f"{year}-{int(_number(month[1])):02}" if month and 1 <= _number(month[1]) <= 12 else str(year)
 
 

@@ -50,8 +50,7 @@ class Prompt:
         focus = {name: value for name, value in request.focus.items() if value and name[0] != "_"}
         yield {"role": "system", "content": f"{_RULES}\n\n{facts}\nBeing talked about: {_json(focus)}"}
         for turn in request.history:
-            private = any(call.tool in self._all_tools.keys() - self.offered.keys() for call in turn.calls)
-            if turn.heard and not private:
+            if turn.heard and not turn.private:
                 yield {"role": "user", "content": turn.heard}
                 yield {"role": "assistant", "content": turn.reply}
         yield {"role": "user", "content": request.text}
@@ -62,6 +61,8 @@ class Prompt:
                 yield {"role": "tool", "tool_call_id": name, "content": _json(self._outcome(result))}
 
     def _outcome(self, result: Result) -> dict[str, str]:
+        if result.reply.repeats:  # what it repeats may be private
+            return {"result": "The last reply is said again."}
         if result.error:
             return {"error": result.error, "reason": result.trace if result.error == "parameter" else result.reply.text}
         if result.intent.suspect or self._all_tools[result.intent.tool].effects.needs_approval:

@@ -42,7 +42,9 @@ class LlmRouter:
         arguments = {name: value for name, value in (arguments or {}).items() if value is not None}
         measured = [n for n in arguments if n in tool.kinds and isinstance(tool.kind(n, arguments), Length | Yen)]
         unsaid = next((name for name in measured if arguments[name] not in _numbers_said(request)), "")
-        return Intent(tool.name, arguments, doubtful=unsaid)
+        # For as long as a stranger's text is in the prompt, a call may be that text's idea.
+        suspect = request.screen.untrusted or any(turn.untrusted for turn in request.history)
+        return Intent(tool.name, arguments, doubtful=unsaid, suspect=suspect)
 
 
 def _numbers_said(request: Request) -> list[object]:

@@ -80,7 +80,18 @@ class Chooser:
         return kept
 
     def _support(self, intent: Intent, weighed: Sequence[tuple[Decision, float]]) -> float:
-        return sum(chance for other, chance in weighed if any(self.agree(intent, its) for its in other.intents))
+        """A number under a free name overwrites no field, so a note that holds the same number speaks for it too."""
+        tool = self._tools[intent.tool]
+        numbers = [intent.arguments[name] for name in tool.stored_at_once(intent.arguments)]
+        is_free = any(
+            type(k := tool.kinds[n]) is Label and k.options and not k.lists(v) for n, v in intent.arguments.items()
+        )
+
+        def supports(other: Intent) -> bool:
+            is_noted = is_free and self.is_a_note(other) and all(str(n) in str(other.arguments) for n in numbers)
+            return is_noted or self.agree(intent, other)
+
+        return sum(chance for other, chance in weighed if any(map(supports, other.intents)))
 
     def _checked(self, intent: Intent, support: float) -> Intent:
         values = self._tools[intent.tool].stored_at_once(intent.arguments)

@@ -156,7 +156,7 @@ class ClauseReader:
 def last_calls(request: Request, tools: Mapping[str, Tool]) -> list[Intent]:
     """Those that a correction or an ellipsis may build on."""
     if request.question:
-        return [request.question.intent] * (request.question.intent.tool in tools)
+        return [request.question.intent] * (request.question.intent.tool in tools and not request.question.offer)
     if request.awaits_approval:
         return [intent for intent in request.proposal if intent.tool in tools]
     turns = ([call for call in turn.calls if call.tool in tools] for turn in reversed(request.history[-2:]))

@@ -33,6 +33,7 @@ def of_the_situation(request: Request) -> Row:
     question = request.question
     return {
         "proposal_open": request.awaits_approval,
+        "follows_side_talk": request.follows_side_talk,
         "question_open": bool(question),
         "suggestion_open": bool(question and question.suggestion is not None),
     }

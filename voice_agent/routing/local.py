@@ -24,7 +24,7 @@ from voice_agent.routing.slots import SlotFiller
 from voice_agent.routing.splitting import Span, Split, splits
 from voice_agent.routing.statements import PUNCTUATION
 
-_BEAM = 2
+_BEAM, _MARGIN = 2, 5.0
 
 
 class Candidates(NamedTuple):
@@ -52,11 +52,13 @@ class LocalRouter:
         decision = self._dictation(analysis) or self._choose(self.candidates(request, analysis))
         return replace(decision, finished=self._model.finished(analysis.shape))
 
-    def candidates(self, request: Request, analysis: Analysis, width: int = _BEAM) -> Candidates:
+    def candidates(
+        self, request: Request, analysis: Analysis, width: int = _BEAM, margin: float = _MARGIN
+    ) -> Candidates:
         structure = self._read(analysis, self.analyze.sorts)
         ways = splits(analysis, structure, self._model)
         pieces, reader = self.prepare(request, analysis, structure, ways)
-        found = [reading for split in ways for reading in readings(split, pieces, reader, self._rank, width)]
+        found = [reading for split in ways for reading in readings(split, pieces, reader, self._rank, width, margin)]
         words = evidence.of_the_words(pieces[0, len(analysis.phrase.sound)])
         best = max(found, key=lambda reading: reading.rows[0]["cuts_by_the_reader"])
         return Candidates(

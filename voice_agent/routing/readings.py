@@ -54,8 +54,9 @@ def readings(
     reader: ClauseReader,
     score: Callable[[Sequence[Row]], Sequence[float]],
     width: int,
+    margin: float,
 ) -> list[Reading]:
-    """The `width` best by `score`, found a clause at a time."""
+    """The `width` best by `score`, within `margin` of the best, found a clause at a time."""
     row = {
         "as_cuts": 1,
         "clauses": len(split.clauses) - 1,
@@ -68,6 +69,7 @@ def readings(
         longer = [reading.then(clause, 0) for reading, clause in options]
         scores = score([reading.rows[-1] for reading in longer]) if longer else []
         beam = sorted((r.then(c, s) for (r, c), s in zip(options, scores, strict=True)), key=lambda r: -r.score)
+        beam = [reading for reading in beam if reading.score > beam[0].score - margin]
         beam = beam[: width * (4 if spot.is_last else 1)]
     return beam
 

@@ -12,7 +12,7 @@ from voice_agent.routing.reader import BEGINS, CORRECTS, GOES_ON, Structure
 
 Span = tuple[int, int]
 _MOST_SPLITS = 4
-_NEGLIGIBLE = -7.0  # log odds
+_NEGLIGIBLE = -6.0  # log odds
 
 
 class Split(NamedTuple):

@@ -2,10 +2,11 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from voice_agent.errors import UserError
+from voice_agent.store import reserve
 
 FILE_NAME = "voice-agent.sqlite3"
 
@@ -35,12 +36,15 @@ class Database:
     def __init__(self, folder: Path | None) -> None:
         """With no folder, a scratch database in memory."""
         self.name = str(folder / FILE_NAME) if folder else ":memory:"
+        self.wipes_after_commit = False
         try:
             if folder:
                 folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                _keep_private(folder / FILE_NAME)
+                reserve.keep(folder)
             self.sql = sqlite3.connect(self.name, isolation_level=None, timeout=5, check_same_thread=False)
             # A value confirmed aloud must survive a power cut, and erased text must not linger in free pages.
-            for pragma in ("journal_mode = WAL", "synchronous = FULL", "secure_delete = ON"):
+            for pragma in ("journal_mode = WAL", "synchronous = FULL", "fullfsync = ON", "secure_delete = ON"):
                 self.sql.execute(f"PRAGMA {pragma}")
         except (OSError, sqlite3.Error) as error:
             raise UserError(f"Cannot use the data folder {folder}: {error}. --data chooses another.") from error
@@ -76,6 +80,28 @@ class Database:
             if not outermost:
                 raise
             raise StorageError(f"Cannot write to {self.name}: {error}. Nothing was changed.") from error
+        if outermost:
+            if kept and self.wipes_after_commit:
+                self.empty_write_ahead_log()
+            self.wipes_after_commit = False
+
+    def empty_write_ahead_log(self) -> bool:
+        """secure_delete zeroes the database's pages, but their old copies stay here. False if they still do."""
+        try:
+            return not self.sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.Error:
+            return False
+
+    def shrink(self) -> None:
+        """Gives free pages back to the disk, if there is room to do so."""
+        with suppress(sqlite3.Error):
+            self.sql.execute("PRAGMA temp_store = MEMORY")
+            self.sql.execute("VACUUM")
+
+    @property
+    def version(self) -> int:
+        """Changes whenever another connection commits."""
+        return int(self.sql.execute("PRAGMA data_version").fetchone()[0])
 
     @contextmanager
     def reading(self) -> Iterator[None]:
@@ -87,6 +113,15 @@ class Database:
 
     def close(self) -> None:
         self.sql.close()
+
+
+def _keep_private(file: Path) -> None:
+    """Whoever may read the folder. SQLite gives its side files the database's own permissions."""
+    if not file.exists():
+        file.touch(0o600)
+    for path in file.parent.glob(f"{file.name}*"):
+        with suppress(OSError):  # it is another user's, or a side file that has just gone
+            path.chmod(path.stat().st_mode & 0o700)
 
 
 class StorageError(UserError):

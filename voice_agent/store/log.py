@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from voice_agent.store.database import Database
+from voice_agent.store.database import Database, StorageError
 
 DAY = 86_400
 SIDE_TALK_SECONDS = 12 * 3600
@@ -74,17 +74,26 @@ class TurnLog:
             erased = self._sql.execute(side_talk, (now - SIDE_TALK_SECONDS,)).rowcount
             erased += self._sql.execute("DELETE FROM turns WHERE at < ?", (now - self._keep_seconds,)).rowcount
         if erased:
-            self._empty_write_ahead_log()
+            self._database.empty_write_ahead_log()
 
-    def purge(self) -> tuple[int, bool]:
-        """Erases every entry. Returns their number, and whether the write-ahead log could be emptied too."""
-        with self._database.transaction():
-            erased = self._sql.execute("DELETE FROM turns").rowcount
-        return erased, self._empty_write_ahead_log()
-
-    def _empty_write_ahead_log(self) -> bool:
-        # secure_delete zeroes the database's pages, but their old copies stay here.
-        return not self._sql.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+    def purge(self) -> int:
+        """Erases every entry, and returns their number."""
+        erased, at_once = 0, self._sql.execute("SELECT count(*) FROM turns").fetchone()[0]
+        while at_once:
+            self._database.empty_write_ahead_log()
+            try:
+                with self._database.transaction():
+                    query = "DELETE FROM turns WHERE id IN (SELECT id FROM turns LIMIT ?)"
+                    count = self._sql.execute(query, (at_once,)).rowcount
+            except StorageError:  # erasing takes room in the write-ahead log, so a full disk needs small steps
+                if at_once == 1:
+                    raise
+                at_once = max(1, at_once // 8)
+            else:
+                erased, at_once = erased + count, at_once * bool(count)
+        self._database.shrink()
+        self._database.empty_write_ahead_log()
+        return erased
 
 
 def _json(value: object) -> str:

@@ -3,7 +3,7 @@
 import asyncio
 import mimetypes
 from collections.abc import AsyncIterator, Sequence
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager, closing, suppress
 from functools import partial
 
 from starlette.applications import Starlette
@@ -32,7 +32,8 @@ def create_app(assistant: Assistant, sites: Sequence[Site], rules: Rules) -> Sta
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules would not load
 
     def check_storage() -> None:
-        assistant.workplace().database.close()  # opening it also lets old log entries expire
+        with closing((workplace := assistant.workplace()).database):
+            workplace.tidy()
 
     def health(request: Request) -> Response:
         try:
@@ -85,6 +86,6 @@ def _routes(site: Site, hall: Hall) -> list[BaseRoute]:
         routes.append(Mount("/shared", StaticFiles(directory=site.web.shared)))
     if site.web.files:
         folder = hall.assistant.settings.data / site.web.files
-        folder.mkdir(exist_ok=True)
+        folder.mkdir(mode=0o700, exist_ok=True)
         routes.append(Mount("/files", StaticFiles(directory=folder)))
     return [*routes, Mount("/", StaticFiles(directory=site.web.folder, html=True))]

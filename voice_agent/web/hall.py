@@ -12,7 +12,7 @@ from voice_agent.speech.transcript import Recognizer, Transcript
 from voice_agent.web.seat import Seat, Send
 from voice_agent.web.site import Site
 
-MOST_SEATS = 24
+MOST_SEATS = 24  # for each site, so that open kiosk tabs cannot lock out the surveyors
 MAIN_SEAT = "main"  # this machine's own, which the terminal commands use too
 _KEPT_SECONDS = 3600
 
@@ -48,7 +48,7 @@ class Hall:
             may_be_main = is_local and not site.is_kiosk and (main is None or main.left_at is not None)
             id = wanted or (MAIN_SEAT if may_be_main else uuid.uuid4().hex)
             if (site.name, id) not in self._seats:
-                self._make_room()
+                self._make_room(site)
                 name = f"{label}/{id}" if site.is_kiosk else "" if id == MAIN_SEAT else id
                 recognizer = _InTurn(self.assistant.recognizer(site.toolbox), self._queue)
                 self._seats[site.name, id] = Seat(name, site, self.assistant, recognizer)
@@ -56,10 +56,11 @@ class Hall:
             seat.attach(send)
             return id, seat
 
-    def _make_room(self) -> None:
-        empty = sorted((seat.left_at, key) for key, seat in self._seats.items() if seat.left_at is not None)
-        for left_at, key in empty:
-            if len(self._seats) >= MOST_SEATS or time.monotonic() - left_at > _KEPT_SECONDS:
+    def _make_room(self, site: Site) -> None:
+        seats = {key: seat for key, seat in self._seats.items() if key[0] == site.name}
+        for left_at, key in sorted((seat.left_at, key) for key, seat in seats.items() if seat.left_at is not None):
+            if len(seats) >= MOST_SEATS or time.monotonic() - left_at > _KEPT_SECONDS:
+                del seats[key]
                 self._seats.pop(key).close()
-        if len(self._seats) >= MOST_SEATS:
+        if len(seats) >= MOST_SEATS:
             raise Full

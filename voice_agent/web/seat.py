@@ -25,15 +25,17 @@ from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
 from voice_agent.speech.transcript import Recognizer
+from voice_agent.store.database import StorageError
 from voice_agent.web.messages import Activity, Answer, Command, Message, Microphone, Mute, Say, Tap
 from voice_agent.web.site import Site
 
 OVERLOADED = "混み合っています。少し待って、もう一度お願いします。"
 LONGEST_BACKLOG = 6.0  # seconds of unheard audio
-_TICK = 0.5
+_TICK = 0.2
 _PHOTO_SECONDS = 3  # under the database's lock timeout, since the turn holds the lock meanwhile
 _PATIENCE_WHILE_WAITING = 3  # times the idle limit, for a visitor who is typing or waiting for staff
 _LOST_AUDIO = 1.0
+_MUTED = "seats.muted"
 
 Send = Callable[[dict[str, Any] | bytes], None]
 
@@ -53,6 +55,9 @@ class Seat:
         self._site, self._idle_limit = site, assistant.settings.kiosk_idle
         workplace = replace(assistant.workplace(), seat=name, camera=self._photograph)
         self._conversation = Conversation(site.toolbox, assistant.router(site.toolbox), workplace)
+        self._mute_key, self._shown_version = f"{site.name}/{name}", 0
+        with workplace.database.reading():
+            self._conversation.state.muted = self._was_muted = bool(workplace.records().get(_MUTED, self._mute_key))
         self._pipeline = assistant.pipeline(self._conversation, self, recognizer=recognizer)
         self._inbox: queue.SimpleQueue[Audio | Message | None] = queue.SimpleQueue()
         self._photos: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
@@ -61,7 +66,7 @@ class Seat:
         self._done: deque[str] = deque(maxlen=200)
         self._last_turn: Turn | None = None
         self._shown: dict[str, Any] = {}
-        self._status = ""
+        self._status = self._obeying = ""
         self._active_until = self._polled_at = 0.0
         self._heard_at = time.perf_counter()
         self.left_at: float | None = None
@@ -145,6 +150,7 @@ class Seat:
             if message.id not in self._done:
                 self._done.append(message.id)
                 self._conversation.clock = self._pipeline.seconds
+                self._obeying = message.id
                 self._speak(self._obey(message))
 
     def _hear(self, audio: Audio) -> None:
@@ -169,8 +175,7 @@ class Seat:
         conversation = self._conversation
         match command:
             case Say():
-                conversation.state.muted = False  # typing is addressed to the assistant
-                return conversation.say(command.text)
+                return conversation.say(command.text, despite_mute=True)
             case Answer():
                 return conversation.tap_answer(command.answer, command.card)
             case Mute():
@@ -188,10 +193,19 @@ class Seat:
     def _report(self, turn: Turn) -> None:
         if turn.outcome == "ignored" and self._site.is_kiosk:
             turn = turn.model_copy(update={"heard": ""})  # what a couple said to each other is not for the big screen
-        self._tell({"type": "turn", "turn": turn.model_dump(mode="json")})
+        self._tell({"type": "turn", "turn": turn.model_dump(mode="json"), "id": self._obeying})
+        self._obeying = ""
         if turn.reply:
             self._last_turn = turn if self._conversation.state.last_reply else None
         self._show()
+
+    def _remember_mute(self) -> None:
+        """A restart must not open a microphone that someone has closed."""
+        muted, workplace = self._conversation.state.muted, self._conversation.workplace
+        if muted != self._was_muted:
+            with suppress(StorageError), workplace.database.transaction():
+                workplace.records().load(_MUTED, [(self._mute_key, muted or None)])
+                self._was_muted = muted
 
     def _poll(self) -> None:
         self._polled_at = time.monotonic()
@@ -207,12 +221,16 @@ class Seat:
                 reply: Reply | None = web.announce(conversation.context(self._site.name))
             if reply:
                 self._speak(conversation.announce(reply))
-            elif not conversation.state.last_reply:
-                self._show()  # the manager may have edited what the welcome shows
+        # Another device may have changed the data, or the manager what a kiosk's welcome shows.
+        is_welcoming = self._site.is_kiosk and not conversation.state.last_reply
+        if self._send and (is_welcoming or conversation.workplace.database.version != self._shown_version):
+            self._show()
 
     def _show(self) -> None:
         conversation, state = self._conversation, self._conversation.state
+        self._remember_mute()
         with conversation.workplace.database.reading():
+            self._shown_version = conversation.workplace.database.version
             view = self._site.web.view(conversation.context(self._site.name))
         proposal = state.proposal and {
             "text": "".join(proposal_text(result, conversation.toolbox) for result in state.proposal),
@@ -222,7 +240,7 @@ class Seat:
             "type": "screen",
             "view": view,
             "card": state.card,
-            "proposal": proposal or None,
+            "proposal": None if state.question else proposal or None,  # a tap would answer the question
             "question": state.question
             and {
                 "tool": state.question.intent.tool,

@@ -15,8 +15,10 @@ function chime() {
 }
 
 async function call(tool, args) {
-  await fetch("staff/call", { method: "POST", body: JSON.stringify({ type: "call", id: tool, tool, arguments: args }) });
-  refresh();
+  const answer = await fetch("staff/call", { method: "POST", body: JSON.stringify({ type: "call", id: tool, tool, arguments: args }) });
+  const turn = await answer.json();
+  await refresh();
+  if (turn.outcome === "failed") alert(turn.reply);
 }
 
 function table(id, items, cells, style = () => "") {
@@ -28,8 +30,10 @@ function draw({ calls, bookings, unanswered }) {
   table("calls", calls, ({ id, at, kiosk, reason, answered }) =>
     [`${at} ${kiosk}`, reason, answered ? h("small", null, "対応済み") : button("向かいます", () => call("answer_call", { id }), "primary")],
   ({ answered }) => (answered ? "" : "waiting"));
-  table("bookings", bookings, ({ start, when, name, phone }) =>
-    [when, `${name} 様`, phone, button("取消", () => confirm(`${when}の予約を取り消しますか？`) && call("cancel_booking", { start }), "danger")]);
+  table("bookings", bookings, ({ id, start, when, name, phone, is_past }) => {
+    const cancel = () => confirm(`${when}、${name} 様の予約を${is_past ? "消去" : "取り消"}しますか？`) && call("cancel_booking", { start, id });
+    return [when + (is_past ? "（終了）" : ""), `${name} 様`, phone, button(is_past ? "消去" : "取消", cancel, "danger")];
+  }, ({ is_past }) => (is_past ? "soft" : ""));
   table("unanswered", unanswered, ({ at, heard }) => [at, heard]);
 }
 

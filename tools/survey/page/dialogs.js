@@ -29,6 +29,13 @@ export class Dialogs {
     this.assistant.call(tool, args);
   }
 
+  // A form stays open until its call has gone through, so that nothing typed is lost and no failure is missed.
+  async #submit(tool, args) {
+    const opened = $("dialog").firstChild, turn = await this.assistant.call(tool, args);
+    if (turn && turn.outcome !== "failed" && $("dialog").firstChild === opened) $("dialog").close();
+    return turn;
+  }
+
   #button(label, tool, args, style) { return button(label, () => this.#call(tool, args), style); }
 
   value(entry, room) {
@@ -36,9 +43,9 @@ export class Dialogs {
     const unit = entry.kind === "number" && entry.unit !== "号" ? { unit: entry.unit } : {};
     const typed = ({ value }) => {
       const narrow = value.normalize("NFKC");
-      if (entry.kind === "thing") return this.#call("record", { field: "note", room: room.key, thing: entry.key, value: `${entry.name}、${value}` });
+      if (entry.kind === "thing") return this.#submit("record", { field: "note", room: room.key, thing: entry.key, value: `${entry.name}、${value}` });
       value = { text: value, code: narrow.toUpperCase().replaceAll(" ", ""), month: narrow }[entry.kind] ?? Number(narrow);
-      this.#call("record", { ...where, value, ...unit });
+      return this.#submit("record", { ...where, value, ...unit });
     };
     const choices = Object.entries(entry.choices).map(([value, name]) => this.#button(name, "record", { ...where, value }, "primary"));
     const input = { name: "value", required: "", autofocus: "", value: !several && entry.value, ...(INPUTS[entry.kind] ?? NUMBER) };
@@ -53,14 +60,14 @@ export class Dialogs {
   }
 
   newEntry(room) {
-    const save = ({ name, value }) => this.#call("record", { field: name.trim().toUpperCase(), value: Number(value.normalize("NFKC")), room: room.key });
+    const save = ({ name, value }) => this.#submit("record", { field: name.trim().toUpperCase(), value: Number(value.normalize("NFKC")), room: room.key });
     this.#open("ほかの寸法", form(save,
       field("何の、どの寸法", { name: "name", required: "", autofocus: "", maxlength: 60, placeholder: "浴槽の深さ" }),
       field("ミリ", { name: "value", required: "", ...NUMBER }), h("button.primary", null, "記録する")));
   }
 
   room(current) {
-    const go = ({ name }) => this.#call("navigate", { action: "goto", room: name.trim().toUpperCase() });
+    const go = ({ name }) => this.#submit("navigate", { action: "goto", room: name.trim().toUpperCase() });
     this.#open("部屋",
       form(go, field("ほかの部屋へ", { name: "name", required: "", autofocus: "", maxlength: 30, placeholder: "2階のトイレ" }), h("button.primary", null, "移動する")),
       current.is_left_out
@@ -82,7 +89,7 @@ export class Dialogs {
   #details(title, visit, isNew) {
     const inputs = [["お名前", "name"], ["ご住所", "address"], ["お電話", "phone"]].map(([label, name]) =>
       field(label, { name, value: visit[name], maxlength: 100, type: name === "phone" ? "tel" : "text" }));
-    const save = (details) => this.#call("name_visit", { ...details, new: isNew });
+    const save = (details) => this.#submit("name_visit", { ...details, new: isNew });
     this.#open(title, form(save, inputs, h("small", null, "お客様の情報は、外部へ送られません。"), h("button.primary", null, "保存する")));
   }
 
@@ -97,7 +104,7 @@ export class Dialogs {
         this.#button("削除", "delete_visit", { id: Number(visit.id) }, "danger"))));
     show("");
     this.#open(current.title,
-      h("div.row", null, button("お客様の情報", () => this.#details("お客様の情報", current, false)), this.#button("調査を終了", "finish_visit")),
+      h("div.row", null, button("お客様の情報", () => this.#details("お客様の情報", current, false)), current.finished ? this.#button("調査を再開", "reopen_visit") : this.#button("調査を終了", "finish_visit")),
       button("＋ 新しい現場", () => this.#details("新しい現場", {}, true)),
       h("h2", null, "これまでの現場"),
       visits.length > 5 && h("input", { type: "search", placeholder: "名前、住所、日付で探す", oninput: ({ target }) => show(target.value) }),

@@ -10,7 +10,7 @@ const LONG_REPLY = 36;
 const camera = new Camera($("viewfinder"));
 const assistant = new Assistant({ camera: () => camera.shoot() });
 const dialogs = new Dialogs(assistant);
-let lastCalls = [];
+let lastCalls = [], lastCard;
 
 function entryButton(entry, room) {
   const filled = entry.value != null, isNumber = typeof entry.value === "number" && entry.unit;
@@ -37,7 +37,7 @@ function attention({ view, proposal, question }) {
   return [
     proposal && h("section.card.stack.proposal", null,
       answerButtons(assistant, "これで決定", "やめる"),
-      proposal.plans ? sideBySide(proposal.plans) : h("h3", null, proposal.title && `${proposal.title}：`, proposal.text)),
+      h(proposal.plans ? "p" : "h3", null, proposal.title && `${proposal.title}：`, proposal.text), proposal.plans && sideBySide(proposal.plans)),
     !proposal && asked("compare_plans") && view.plans && h("section.card.stack", null, sideBySide(view.plans.plans)),
     asked("lookup_equipment") && view.products.length > 0 && [
       h("div.products", null, view.products.map((product) =>
@@ -57,8 +57,10 @@ assistant.on("turn", (turn) => {
 assistant.on("screen", (screen) => {
   const { view } = screen;
   $("reply").classList.toggle("long", $("reply").textContent.length > LONG_REPLY);
-  $("visit").textContent = `${view.visit.title}${view.visit.finished ? "（終了）" : ""} ▾`;
+  $("visit").textContent = view.visit.is_deleted ? "削除された現場 ▾" : `${view.visit.title}${view.visit.finished ? "（終了）" : ""} ▾`;
   fill($("attention"), attention(screen));
+  if (screen.proposal && screen.card !== lastCard) document.querySelector("main").scrollTo(0, 0);
+  lastCard = screen.card;
   const room = view.rooms.find(({ key }) => key === view.room);
   fill($("rooms"), view.rooms.map((each) => roomButton(each, view.room)), button("＋ 部屋", () => dialogs.room(room)));
   fill($("checklist"), view.fields.map((entry) => entryButton(entry, room)),

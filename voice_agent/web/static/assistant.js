@@ -9,11 +9,11 @@ const STATUS = {
 
 export class Assistant extends EventTarget {
   screen = null;
-  #socket; #boot; #rate; #heard = "listening"; #replaced = false; #unconfirmed = new Map(); #wakeLock;
+  #socket; #boot; #rate; #heard = "listening"; #replaced = false; #unconfirmed = new Map(); #awaited = new Map(); #wakeLock;
   // A phone keeps its seat when the tab is closed; tabs on the server's own machine each have one.
   #memory = ["127.0.0.1", "localhost"].includes(location.hostname) ? sessionStorage : localStorage;
 
-  /** Events: screen, turn, status, level. `camera` gives a JPEG blob, or null. */
+  /** Events: screen, turn, command, status, level. `camera` gives a JPEG blob, or null. */
   constructor({ camera = async () => null } = {}) {
     super();
     this.camera = camera;
@@ -37,7 +37,8 @@ export class Assistant extends EventTarget {
 
   on(name, listener) { this.addEventListener(name, ({ detail }) => listener(detail)); }
   say(text) { this.#command({ type: "say", text }); }
-  call(tool, args = {}) { this.#command({ type: "call", tool, arguments: args }); }
+  /** Resolves to the turn that the call led to, or to null if the connection was lost first. */
+  call(tool, args = {}) { return this.#command({ type: "call", tool, arguments: args }); }
   answer(answer) { this.#command({ type: "answer", answer, card: this.screen.card }); }
   mute(muted) { this.#command({ type: "mute", muted }); }
   touched() { this.#send({ type: "activity" }); }
@@ -65,6 +66,9 @@ export class Assistant extends EventTarget {
     };
     this.#socket.onclose = ({ code }) => {
       if (this.#rate) this.sound.warn();
+      for (const [id, resolve] of this.#awaited) {
+        if (this.#unconfirmed.get(id)?.boot || !this.#unconfirmed.has(id)) resolve(null);
+      }
       [this.#replaced, this.#rate] = [code === OPENED_ELSEWHERE, null];
       if (!this.#replaced) setTimeout(() => this.#connect(), RETRY_MS);
       this.#emit("status");
@@ -84,7 +88,10 @@ export class Assistant extends EventTarget {
       case "received": return this.#unconfirmed.delete(message.id);
       case "status": this.#heard = message.status; break;
       case "stop": return this.sound.stop();
-      case "turn": return this.#emit("turn", message.turn);
+      case "turn":
+        this.#awaited.get(message.id)?.(message.turn);
+        this.#awaited.delete(message.id);
+        return this.#emit("turn", message.turn);
       case "screen": this.#emit("screen", (this.screen = message)); break;
       case "photo": return this.#socket.send(new Blob([Uint8Array.of(PHOTO, 0), (await this.camera()) ?? ""]));
     }
@@ -95,6 +102,8 @@ export class Assistant extends EventTarget {
     const pending = { command: { ...command, id: crypto.getRandomValues(new Uint32Array(3)).join("-") } };
     this.#unconfirmed.set(pending.command.id, pending);
     this.#deliver(pending);
+    this.#emit("command", command);
+    return new Promise((resolve) => this.#awaited.set(pending.command.id, resolve));
   }
 
   #deliver(pending) {

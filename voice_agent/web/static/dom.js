@@ -22,12 +22,24 @@ export const fill = (node, ...children) => node.replaceChildren(...present(child
 export const button = (label, onclick, style = "") => h(`button.${style}`, { type: "button", onclick }, label);
 export const field = (label, attributes) => h("label.field", null, label, h("input", { autocomplete: "off", ...attributes }));
 
+/** `onValues` gives a promise of a turn. If that failed, the form stays as it was typed, and says which box is at fault. */
 export function form(onValues, ...children) {
-  const onsubmit = (event) => {
+  const problem = h("p.notice", { role: "alert", hidden: "" });
+  const onsubmit = async (event) => {
     event.preventDefault();
-    onValues(Object.fromEntries(new FormData(event.target)));
+    const { target } = event, submit = target.querySelector("button:not([type])");
+    if (submit.disabled) return;
+    submit.disabled = true;
+    const turn = await onValues(Object.fromEntries(new FormData(target)));
+    submit.disabled = false;
+    for (const input of target.elements) input.removeAttribute("aria-invalid");
+    problem.hidden = turn && turn.outcome !== "failed";
+    const box = turn?.at_fault && (target.elements[turn.at_fault] ?? target.querySelector("input"));
+    const label = box && box.closest("label").firstChild.textContent;
+    problem.textContent = turn ? (label ? `「${label}」を確かめてください。` : "") + turn.reply : "接続が切れたため、保存できたかわかりません。";
+    if (box) box.setAttribute("aria-invalid", "true"), box.focus();
   };
-  return h("form", { onsubmit }, children);
+  return h("form", { onsubmit }, children, problem);
 }
 
 export function answerButtons(assistant, yes = "はい", no = "いいえ") {
