@@ -8,7 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from test_survey import export, view
-from voice_agent_packs.survey.vocabulary import parse, vocabulary
+from voice_agent_packs.survey.names import parse
+from voice_agent_packs.survey.vocabulary import vocabulary
 
 from voice_agent.agent.turn import Intent
 

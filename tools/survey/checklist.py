@@ -5,9 +5,9 @@ from typing import NamedTuple
 from . import estimate
 from .entry import Entry
 from .fit import HOME
+from .names import Name, parse
 from .rooms import Room
 from .visit import Visit
-from .vocabulary import Name, parse
 
 ABSENT, LEFT_OUT = "なし", "対象外"
 _ANY_ROOM = ("width", "depth", "ceiling_height")

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from voice_agent.api import MILLIMETRES
 
+from .names import Name, parse, things_in
 from .sheet import Field
-from .vocabulary import Name, parse, things_in
 
 _SPOKEN_UNITS = {MILLIMETRES: "", "A": "アンペア", "V": "ボルト", "W": "ワット", "kW": "キロワット", "L": "リットル"}
 _SPOKEN_UNITS |= {"MPa": "メガパスカル", "㎡": "平米"}

@@ -7,11 +7,12 @@ from typing import Any
 from voice_agent.api import MILLIMETRES, YEN, Filer, Filing, Statement
 
 from . import finding
-from .filing_values import ValueFiler, names_and_place
+from .filing_setting import names_and_place, room_argument
+from .filing_values import ValueFiler
+from .names import ANOTHER, Name, is_a_position, parse, words_in
 from .snapshot import Snapshot
 from .subjects import subjects
 from .visit import Visit
-from .vocabulary import ANOTHER, Name, is_a_position, parse, words_in
 
 _LEAST_PRICE = 500  # a smaller bare number is a quantity
 
@@ -39,9 +40,7 @@ def filers(visit: Snapshot) -> dict[str, Filer]:
 
 
 def _room(visit: Visit, place: str) -> dict[str, str]:
-    """The sheet's rooms go by their keys, and others by their names."""
-    room = visit.find_room(place) if place else None
-    return {"room": room.key if room.key in visit.sheet.rooms else room.name} if room else {}
+    return room_argument(visit, visit.find_room(place) if place else None)
 
 
 def _is_a_room(visit: Visit, statement: Statement) -> float:

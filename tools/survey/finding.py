@@ -1,9 +1,9 @@
 """Where a named value is filed, and which stored entries a name means."""
 
 from .entry import Entry
+from .names import Name, parse
 from .rooms import Room
 from .visit import Visit
-from .vocabulary import Name, parse
 
 
 def home(visit: Visit, field: str, named: Room | None, here: Room, thing: str = "") -> Room:

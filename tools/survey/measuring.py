@@ -18,10 +18,10 @@ from voice_agent.api import (
 
 from . import checklist, finding
 from .entry import Entry
+from .names import parse
 from .rooms import Room
 from .sheet import Sheet
 from .visit import Visit
-from .vocabulary import parse
 
 THING = Label(ask="何のことですか？")
 _LARGEST = 1_000_000  # a kilometre

@@ -8,10 +8,10 @@ from voice_agent.api import UNDOABLE, Ask, Context, Impossible, Pack, Reply
 
 from . import camera
 from .measuring import THING
+from .names import BUILDING, parse
 from .rooms import Room
 from .sheet import Sheet
 from .visit import Visit
-from .vocabulary import BUILDING, parse
 
 
 def declare(pack: Pack, sheet: Sheet) -> None:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 from voice_agent.api import find_numbers, read
 
+from .names import ANOTHER, parse
 from .sheet import Sheet
-from .vocabulary import ANOTHER, parse
 
 _FLOOR = re.compile("(?:階|かい|がい|F)の?")
 _FIRST_FLOOR, _UPSTAIRS = re.compile("^(?:下|した|いっかい|母屋)"), re.compile("^(?:上|うえ|にかい)")

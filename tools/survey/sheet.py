@@ -26,7 +26,7 @@ from voice_agent.api import (
     sound_of,
 )
 
-from .vocabulary import Name, parse
+from .names import Name, parse
 
 OFFICE_FILE = "survey.toml"
 Percent = Annotated[int, Limits(ge=0, le=100)]

@@ -6,9 +6,9 @@ from typing import NamedTuple
 from voice_agent.api import Impossible, Naming, Statement
 
 from .moving import neighbour, place_of
+from .names import Name, parse, things_in
 from .rooms import Room
 from .visit import Visit
-from .vocabulary import Name, parse, things_in
 
 _ENDS_A_SUBJECT = ("navigate", "record_absence", "leave_out", "add_line")
 

@@ -7,7 +7,7 @@ from voice_agent.api import MILLIMETRES, Context, Screen, yen
 from ..catalog.lookup import CATEGORY_NAMES, card
 from . import checklist, estimate
 from .filing import filers
-from .filing_values import NOTE
+from .filing_setting import NOTE
 from .fit import Fit
 from .measuring import spoken_entries
 from .revise import Reviser

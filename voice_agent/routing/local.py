@@ -84,9 +84,10 @@ class LocalRouter:
         """What follows the name of a field that takes text, and a pause, is that text, however it sounds."""
         phrase = analysis.phrase
         for tool in self._tools.values():
-            for name, kind in tool.kinds.items():
-                for mention in analysis.mentions.get(kind.argument, [])[:1] if isinstance(kind, ValueOf) else ():
-                    chosen = {kind.argument: mention.value}  # type: ignore[attr-defined]
+            fields = {name: kind.argument for name, kind in tool.kinds.items() if isinstance(kind, ValueOf)}
+            for name, field in fields.items():
+                for mention in analysis.mentions.get(field, [])[:1]:
+                    chosen = {field: mention.value}
                     opens = mention.exact and not mention.start and phrase.sound.startswith(PAUSE, mention.end)
                     text = phrase.written(mention.end, len(phrase.sound)).strip(PUNCTUATION)
                     if opens and text and isinstance(tool.kind(name, chosen), Text):
