@@ -28,9 +28,9 @@ def test_a_visit_keeps_its_values_photos_and_total(cli, tmp_path, then):
 
 
 def test_the_office_sheet_the_taught_example_and_undo_still_work(cli):
-    turns = json_lines(cli("say", "--json", "取り消し", "梁下2080", "タテ方向1690", "車庫に移動").stdout)
-    assert "洗面台の幅、750" in turns[0]["reply"]
-    assert [turn["calls"][0]["arguments"] for turn in turns[1:]] == [
+    assert "申請を、取り消しました" in cli("say", "--pack", "forms", "取り消し").stdout
+    turns = json_lines(cli("say", "--json", "梁下2080", "タテ方向1690", "車庫に移動").stdout)
+    assert [turn["calls"][0]["arguments"] for turn in turns] == [
         {"field": "beam_height", "value": 2080},
         {"field": "depth", "value": 1690},
         {"action": "goto", "room": "garage"},

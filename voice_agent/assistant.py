@@ -149,7 +149,8 @@ class Assistant:
 
     @cached_property
     def _tidiers(self) -> dict[str, Callable[[Context, bool], None]]:
-        packs = Toolbox.load(self.settings.pack, self.settings.data).packs
+        names = self.settings.pack.split(",")  # one by one, since a kiosk's tools may clash with the others'
+        packs = {name: pack for each in names for name, pack in Toolbox.load(each, self.settings.data).packs.items()}
         return {name: pack.tidy for name, pack in packs.items() if pack.tidy}
 
     def conversation(self) -> Conversation:

@@ -1,5 +1,6 @@
 """From a clip to a decision: recognition, routing, and a second, careful pass where there is doubt."""
 
+import math
 import time
 from dataclasses import dataclass, field
 
@@ -14,6 +15,7 @@ from voice_agent.speech.transcript import Recognizer, Transcript
 
 # These spend time, and decide nothing.
 _SURE_WITHOUT_A_SECOND_PASS = 0.9
+_CLEARLY_HEARD = 0.8  # the probability of a transcript; below it, a value always gets a second pass
 _LONGEST_MISHEARD_COMMAND = 3.2  # seconds; longer talk that stores no value gets no second pass
 
 
@@ -76,9 +78,9 @@ class Understander:
         circumstances = Circumstances(len(samples) / RATE, is_noisy(samples), conversation.awaits_answer)
         best, probability = weigh(hearings, circumstances, toolbox, self._rank)
         stores = any(toolbox.tools[intent.tool].stored_at_once(intent.arguments) for intent in best.decision.intents)
-        if probability >= _SURE_WITHOUT_A_SECOND_PASS or not (
-            stores or circumstances.seconds < _LONGEST_MISHEARD_COMMAND
-        ):
+        is_unclear = stores and math.exp(best.transcript.log_probability) < _CLEARLY_HEARD
+        is_worth_it = stores or circumstances.seconds < _LONGEST_MISHEARD_COMMAND
+        if not (is_unclear or (is_worth_it and probability < _SURE_WITHOUT_A_SECOND_PASS)):
             return best
         others = (other for other in self._recognize(samples, careful=True) if other.text != best.transcript.text)
         return weigh([*hearings, *map(self._read, others)], circumstances, toolbox, self._rank)[0]

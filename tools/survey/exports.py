@@ -111,7 +111,9 @@ def _measured(visit: Visit, rooms: dict[str, Any]) -> Iterator[list[Any]]:
             yield from ([room["name"], field, item] for item in (stored if isinstance(stored, list) else [stored]))
         reasons = checklist.settled(visit, visit.rooms.all[key]) if key in visit.rooms.all else {}
         yield from ([room["name"], label or "部屋", why] for label, why in reasons.items() if why != checklist.ABSENT)
-        yield from ([room["name"], visit.sheet.field_choice.name(item), None, "未計測"] for item in room["missing"])
+        for item in room["missing"]:
+            is_measured = item in visit.sheet.fields or visit.sheet.name_of(item).what
+            yield [room["name"], visit.sheet.field_choice.name(item), None, "未計測" if is_measured else "未確認"]
 
 
 def _photo(visit: Visit, name: str) -> bytes | None:

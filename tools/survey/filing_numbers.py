@@ -53,25 +53,29 @@ class NumberFiler:
 
     def recalled(self) -> Filing | None:
         """「1430じゃなくて1410」 points at the entry that holds 1430, in whichever room."""
-        name, olds = (
-            self._setting.name,
-            [quantity.value for quantity in self._setting.said.other_quantities if quantity.is_length],
-        )
-        if not (olds and name.label and len(self._setting.quantities) == 1 and self._setting.quantities[0].is_length):
+        setting, name = self._setting, self._setting.name
+        is_the_old_one = setting.said.is_retracted and not name.label
+        olds = [
+            q.value for q in (setting.quantities if is_the_old_one else setting.said.other_quantities) if q.is_length
+        ]
+        is_just_said = not name.label and setting.earlier.get("value") in olds
+        if is_just_said or len(setting.quantities) != 1 or not setting.quantities[0].is_length:
             return None
-        rooms = [self._visit.find_room(self._setting.place)] if self._setting.place else self._visit.rooms.all.values()
+        rooms = [self._visit.find_room(setting.place)] if setting.place else self._visit.rooms.all.values()
         found = [
             (room, entry)
             for room in rooms
             for entry in self._visit.entries(room.key)
             if entry.value in olds and name.what in ("", entry.name.what) and name.head in ("", entry.name.head)
         ]
+        found = [(room, entry) for room, entry in found if room == setting.here] or found
+        new = setting.quantities[0].as_length()
         if len(found) != 1:
-            return None
-        (room, entry), new = found[0], self._setting.quantities[0].as_length()
+            return Filing([{"value": new.value}]) if found and not name.label else None  # asks which
+        room, entry = found[0]
         call = {"field": entry.key if entry.field else entry.label, "value": new.value}
         call |= {"thing": entry.thing} if entry.thing else {}
-        call |= room_argument(self._visit, room if self._setting.place or room != self._setting.here else None)
+        call |= room_argument(self._visit, room if setting.place or room != setting.here else None)
         return Filing([call], "value" * new.doubtful, known=name.known, plausible=1, exists=1)
 
     def _listed_measures(self) -> list[str]:
@@ -106,7 +110,7 @@ class NumberFiler:
             "年" if name.what == AGE else next((u for u, what in vocabulary().units.items() if what == name.what), "")
         )
         is_length = field.kind == "length" if field else quantity.is_length and not (usual_unit and not unit)
-        quantity = quantity.as_length() if is_length or field else quantity
+        quantity = quantity.as_length() if field or (is_length and not unit) else quantity
         call["value"] = quantity.value
         if not field and (unit or not is_length):
             call["unit"] = unit or usual_unit

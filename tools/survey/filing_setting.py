@@ -16,7 +16,6 @@ from .visit import Visit
 NOTE, OUTSIDE, HEATER = "note", "outside", "給湯器"
 _FLOOR = re.compile("([1-9一二三]階|いっかい|にかい)の?")
 _A_ROOM = re.compile("室|部屋|間|場|階|庫|庭|ルーム|リビング|ダイニング|ホール|クローゼット|縁側|納戸|しつ|へや")
-_LOWEST_CEILING = 1800
 _PARTS = ("ドア", "開口", "かご", "ふた")  # of whatever was named before them
 
 
@@ -97,15 +96,26 @@ class Setting:
         name, said = self.name, self.said
         if self.place:
             room = self.sheet.rooms.get(self.visit.find_room(self.place).kind)
-            is_no_side = name.what not in ("", "幅", "奥行き", "広さ", "段差") and not name.telling
-            is_low = all(quantity.value < _LOWEST_CEILING for quantity in self.quantities) or name.what != "高さ"
-            return parse(room.fixture) if room and room.fixture and is_no_side and is_low else None
+            is_no_side = name.what not in ("", "幅", "奥行き", "高さ", "広さ", "段差") and not name.telling
+            is_its = room and room.fixture and (is_no_side or self._is_too_small_for(self.visit.find_room(self.place)))
+            return parse(room.fixture) if room and is_its else None
+        if self._is_too_small_for(self.here) and not subjects(self.visit, said):
+            return parse(self.sheet.rooms[self.here.kind].fixture)
         if not self.here.kind and parse(self.here.name).thing and not (said.codes or said.month):
             return parse(self.here.name)
         last = next((subject.name for subject in subjects(self.visit, said)), Name())
         is_its_own = name.subject_key == "本体" or (not name.telling and said.codes and not said.quantities)
         is_the_heater = last.home == OUTSIDE or (name.subject_key == "本体" and self.here.key == OUTSIDE)
         return parse(HEATER) if is_its_own and is_the_heater else None
+
+    def _is_too_small_for(self, room: Room) -> bool:
+        """A depth of 650 is no kitchen's, but it suits the kitchen's units."""
+        kind, key = self.sheet.rooms.get(room.kind), self.sheet.field_named(self.name)
+        fixture = parse(kind.fixture).thing if kind and kind.fixture else None
+        if not (fixture and key and self.quantities and self.name.what in fixture.sizes) or self.name.subject:
+            return False
+        value, (low, high) = self.quantities[-1].value, fixture.sizes[self.name.what]
+        return low <= value <= high and not self.sheet.is_plausible(room.kind, key, value)
 
     def named_room(self, subject: Subject | None, name: Name) -> Room | None:
         """A room holds for the breath, and for its thing. It holds longer only to spare this room's value."""

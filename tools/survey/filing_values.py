@@ -10,7 +10,7 @@ from voice_agent.api import Filing, Names, Statement, read
 
 from .filing_numbers import NumberFiler
 from .filing_setting import Setting
-from .names import AGE, Name
+from .names import AGE, Name, parse, things_in
 from .rooms import Room
 from .snapshot import Snapshot
 
@@ -105,7 +105,9 @@ class ValueFiler:
         values = [value for value in values if value] or [self._setting.earlier.get("value")] * (
             self._setting.earlier.get("field") == key
         )
-        is_anothers = field.kind == "month" and name.telling and name.head not in field.of
+        things = things_in(said.words) if field.choices and field.of else []  # 「コンロは都市ガス」
+        is_named = name.telling if field.kind == "month" else things and parse(things[0]).home != field.room
+        is_anothers = is_named and not {name.head, *things} & set(field.of)
         if values and (
             is_anothers or ((room or self._setting.here).kind in field.own_in and name.head not in field.of)
         ):

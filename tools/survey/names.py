@@ -22,7 +22,7 @@ _ORDINALS = [
         ANOTHER,
     ),
     *(
-        (re.compile(f"(?:[{digits}]|{kana})(?:{_COUNTERS})[目め]の?|(?<=[^0-9A-Z])(?:その)?[{digits}](?=の|$)"), number)
+        (re.compile(f"(?:[{digits}]|{kana})(?:{_COUNTERS})[目め]の?|(?:その|(?<=[^0-9A-Z]))[{digits}](?=の|$)"), number)
         for number, (digits, kana) in enumerate(_NUMERALS.items(), 1)
     ),
 ]
@@ -98,7 +98,9 @@ class Name:
 
     @property
     def subject_label(self) -> str:
-        return _spelt(self.subject).removesuffix("の") + (str(self.ordinal) if self.ordinal > 1 else "")
+        label = _spelt(self.subject).removesuffix("の")
+        joint = "その" if re.search("[0-9A-Z]$", label) else ""  # ALC2 would read as a code
+        return f"{label}{joint}{self.ordinal}" if self.ordinal > 1 else label
 
     @property
     def label(self) -> str:
@@ -203,7 +205,7 @@ def _parts(words: str) -> list[Part]:
 def _unknown(words: str) -> list[Part]:
     if _JOINTS.fullmatch(words):
         return [Part(words, "joint")] if words else []
-    start, middle, end = re.fullmatch("(の|から|までの|)(.+?)((?:から|まで)?の?)", words).groups()  # type: ignore[union-attr]
+    start, middle, end = re.fullmatch("(?s)(の|から|までの|)(.+?)((?:から|まで)?の?)", words).groups()  # type: ignore[union-attr]
     parts = [Part(start, "joint"), Part(middle, "unknown", sound_of(middle) or middle), Part(end, "joint")]
     return [part for part in parts if part.spelling]
 

@@ -46,12 +46,20 @@ def subjects(visit: Visit, statement: Statement) -> list[Subject]:
         name = parse(arguments["thing"]) if "thing" in arguments else visit.sheet.name_of(arguments["field"])
         is_remark = bool(field and field.kind in ("text", "code"))
         if field and (field.of or field.choices or field.kind == "size"):
-            name = parse(*field.of[:1])
-        if is_remark and not name.telling:
-            name = parse(*things_in(str(arguments.get("value", "")))[:1])
+            name = parse(*(field.of or things_in(field.names[0]))[:1])
+        if is_remark:
+            things = things_in(str(arguments.get("value", "")))
+            name = name if name.telling else parse(*things[:1])
+            if not _could_measure(name, statement) and _could_measure(parse(*things[-1:]), statement):
+                name = parse(name.subject_label, things[-1])  # 「基礎にクラック、幅0.5ミリ」
         if name.telling:
             naming: Naming = "topic" if tool == "turn_to" else "remark" if is_remark else "value"
             found.append(Subject(name.measuring(""), naming, arguments.get("room")))
         elif not is_remark:
             break
     return found
+
+
+def _could_measure(name: Name, statement: Statement) -> bool:
+    limits = name.thing.sizes.values() if name.thing else ()
+    return any(low <= quantity.value <= high for low, high in limits for quantity in statement.quantities)

@@ -7,7 +7,7 @@ from voice_agent.api import MILLIMETRES, Context, Screen, yen
 from ..catalog.lookup import CATEGORY_NAMES, card
 from . import checklist, estimate
 from .filing import filers
-from .filing_setting import NOTE
+from .filing_setting import NOTE, room_argument
 from .fit import Fit
 from .measuring import spoken_entries
 from .revise import Reviser
@@ -46,6 +46,7 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
             {
                 "key": each.key,
                 "name": each.name,
+                "argument": room_argument(visit, each)["room"],
                 "missing": len(checklist.missing(visit, each)),
                 "is_touched": each in touched,
                 "is_left_out": "" in checklist.settled(visit, each),

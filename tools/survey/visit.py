@@ -196,7 +196,7 @@ class Visit:
         sources, entries = self._under(_SOURCES, room), []
         for key, stored in self.values(room).items():
             field = self.sheet.fields[key]
-            unit = MILLIMETRES if field.kind == "length" else field.unit
+            unit = MILLIMETRES if field.kind == "length" and not field.choices else field.unit
             for value in stored if isinstance(stored, list) else [stored]:
                 source = sources.get(f"{key}/{value}" if field.appends else key, {})
                 entries.append(Entry(key, field.names[0], value, unit, field, **source))

@@ -78,7 +78,7 @@ class Executor:
         context = replace(self._context(tool.pack), confirmed=intent.confirmed, rehearsal=rehearsal, quotes=quotes)
         records = context.records
         with self._database.transaction():
-            taken_back = records.journal.undo(last_call_only=True).reverted if intent.replaces_last else []
+            taken_back = records.journal.take_back_last_call(step) if intent.replaces_last else ""
             try:
                 reply = within(self._timeout, lambda: tool.run(context, intent.arguments))
             except TimeoutError:
@@ -88,7 +88,7 @@ class Executor:
                 raise _doubt(tool, intent)
             if records.changes:
                 records.journal.add(step, reply.change or tool.description, records.changes)
-        lead = "".join(f"{change}は、取り消して、" for change in taken_back)
+        lead = f"{taken_back}は、取り消して、" if taken_back else ""
         return Result(intent, "done", replace(reply, text=lead + reply.text), records.changes)
 
     def rehearse(self, intents: Sequence[Intent]) -> list[Result]:

@@ -30,6 +30,7 @@ class Statement:
     month: str | None = None
     value_words: str = ""  # what was said as a value, such as 在来
     is_negated: bool = False
+    is_retracted: bool = False  # the rest of the clause corrects it
     text: str = ""  # words to keep as they are
     arguments: Arguments = field(default_factory=dict)  # those of other kinds, heard as any tool's are
     amends: Arguments | None = None  # the call that this corrects, completes or repeats with a change

@@ -45,10 +45,11 @@ class Quantity:
         return self.unit in ("", MILLIMETRES)
 
     def as_length(self) -> "Quantity":
-        """A bare number is millimetres. 1.7 is metres and 42.5 centimetres, subject to a question."""
+        """In whole millimetres. A bare 1.7 is metres and 42.5 centimetres, subject to a question."""
         if self.value % 1 == 0:
             return self
-        return replace(self, value=round(self.value * (1000 if abs(self.value) < 10 else 10)), doubtful=True)
+        scale = 1 if self.unit == MILLIMETRES else 1000 if abs(self.value) < 10 else 10
+        return replace(self, value=round(self.value * scale), doubtful=True)
 
 
 def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]:
@@ -76,8 +77,9 @@ def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]
         if (scale or unit in ("畳", "帖", "坪")) and re.match("はん(?!た)", sound[end:]):
             value, end = value + Decimal(scale or 1) / 2, end + 2
         value *= -1 if _MINUS.search(sound[: number.start]) else 1
-        plain = round(value) if scale or value % 1 == 0 else float(value)
-        found.append(Quantity(plain, number.start, end, bool(scale) and (value % 1 != 0 or scale % 1 != 0), unit))
+        is_traditional = scale % 1 != 0
+        plain = round(value) if is_traditional or value % 1 == 0 else float(value)
+        found.append(Quantity(plain, number.start, end, is_traditional, unit))
         open_scale = scale
     for half in re.finditer("半間|はん[けげ]ん", phrase.text):
         start, end = map(phrase.position, half.span())

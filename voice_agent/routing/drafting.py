@@ -54,7 +54,9 @@ class Drafter:
                 draft
                 for earlier in drafts
                 for whole in ways
-                for draft in self._over(tool, piece, earlier, breath, whole, dictates and is_last, asked * is_last)
+                for draft in self._over(
+                    tool, piece, earlier, breath, whole, is_last, dictates and is_last, asked * is_last
+                )
             )
             distinct: dict[str, Draft] = {}
             for draft in laid:
@@ -69,6 +71,7 @@ class Drafter:
         earlier: Draft,
         breath: Sequence[Intent],
         whole: bool,
+        is_last: bool,
         dictates: bool,
         asked: str,
     ) -> Iterator[Draft]:
@@ -88,6 +91,7 @@ class Drafter:
                 if asked and isinstance(tool.kind(asked, known), Text)
                 else "",
                 arguments=_kept(tool, known) | {name: slot.value for name, slot in slots.items()},
+                is_retracted=not is_last,
                 amends=known or None,
                 breath=[Said(intent.tool, intent.arguments) for intent in breath],
                 before=self._before,

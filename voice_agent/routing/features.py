@@ -13,7 +13,7 @@ from voice_agent.routing.analysis import NUMBER, Analysis, is_slot
 
 Hashes = NDArray[np.uint32]
 _NOTHING: Hashes = np.zeros(0, np.uint32)
-_ENDING = 11
+_ENDING, _A_WORD = 11, 4
 _VOWELS = str.maketrans(
     "かさたなはまやらわきしちにひみりくすつぬふむゆるけせてねへめれこそとのほもよろ",
     "あああああああああいいいいいいいううううううううえええええええおおおおおおおお",
@@ -53,6 +53,8 @@ def by_sound(analysis: Analysis, context: Collection[str] = ()) -> Features:
         f"length{min(len(sound) // 4, 8)}",
         f"numbers{min(sound.count(NUMBER), 3)}",
     ]
+    if len(sound) <= _A_WORD and analysis.phrase.text.endswith("?"):  # all that tells はい？ from はい
+        flags += ["?", f"?{sound}"]
     for key, mentions in analysis.mentions.items():
         flags += [key, *(f"{key}={m.value}" for m in mentions), *(f"{key}=={m.value}" for m in mentions if m.exact)]
         flags.append(f"{key} last {mentions[-1].value}")

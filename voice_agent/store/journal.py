@@ -57,30 +57,38 @@ class Journal:
             {"seat": owner, "kept": LENGTH},
         )
 
-    def undo(self, *, last_call_only: bool = False) -> Undone:
+    def undo(self) -> Undone:
         """Takes back the latest turn that changed anything."""
-        sql, column, undone = self._database.sql, "id" if last_call_only else "step", Undone([], [])
-        latest = f"seat = :seat AND {column} = (SELECT max({column}) FROM journal WHERE seat = :seat)"
-        owner = {"seat": self._owner}
+        sql, owner, undone = self._database.sql, {"seat": self._owner}, Undone([], [])
+        latest = "seat = :seat AND step = (SELECT max(step) FROM journal WHERE seat = :seat)"
         for label, changes in sql.execute(
             f"SELECT label, changes FROM journal WHERE {latest} ORDER BY id DESC", owner
         ).fetchall():
-            is_reverted = self._revert([Change(*change) for change in json.loads(changes)])
-            (undone.reverted if is_reverted else undone.overtaken).insert(0, label)
+            (undone.reverted if self._revert(changes) else undone.overtaken).insert(0, label)
         sql.execute(f"DELETE FROM journal WHERE {latest}", owner)
         return undone
 
-    def _revert(self, changes: list[Change]) -> bool:
+    def take_back_last_call(self, step: int) -> str:
+        """For a correction, whose undo brings the call back. Returns its label, if it could be taken back."""
+        query = "SELECT label, changes FROM journal WHERE id = ?"
+        for label, changes in self._database.sql.execute(query, (self.latest_entry(),)).fetchall():
+            if reversal := self._revert(changes):
+                self.add(step, f"{label}の削除", reversal)
+                return str(label)
+        return ""
+
+    def _revert(self, changes: str) -> list[Change]:
         """All of one call's changes, or none. Items that others have added to a list stay."""
         values: dict[tuple[str, str], Any] = {}
-        for collection, key, before, after in reversed(changes):
+        for collection, key, before, after in reversed(json.loads(changes)):
             now = values.get((collection, key), self._records.get(collection, key))
             if now != after and not all(isinstance(value, list | None) for value in (before, after, now)):
-                return False
+                return []
             values[collection, key] = before if now == after else _without(now or [], before or [], after or []) or None
-        for (collection, key), value in values.items():
+        reversal = [Change(*place, self._records.get(*place), value) for place, value in values.items()]
+        for collection, key, _, value in reversal:
             self._records.load(collection, [(key, value)])
-        return True
+        return reversal
 
     def forget_own(self) -> None:
         self._database.sql.execute("DELETE FROM journal WHERE seat = ?", (self._owner,))

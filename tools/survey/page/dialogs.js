@@ -39,17 +39,17 @@ export class Dialogs {
   #button(label, tool, args, style) { return button(label, () => this.#call(tool, args), style); }
 
   value(entry, room) {
-    const where = { field: entry.key, room: room.key }, several = Array.isArray(entry.value);
+    const where = { field: entry.key, room: room.argument }, several = Array.isArray(entry.value);
     const unit = entry.kind === "number" && entry.unit !== "号" ? { unit: entry.unit } : {};
     const typed = ({ value }) => {
       const narrow = value.normalize("NFKC");
-      if (entry.kind === "thing") return this.#submit("record", { field: "note", room: room.key, thing: entry.key, value: `${entry.name}、${value}` });
+      if (entry.kind === "thing") return this.#submit("record", { field: "note", room: room.argument, thing: entry.key, value: `${entry.name}、${value}` });
       value = { text: value, code: narrow.toUpperCase().replaceAll(" ", ""), month: narrow }[entry.kind] ?? Number(narrow);
       return this.#submit("record", { ...where, value, ...unit });
     };
     const choices = Object.entries(entry.choices).map(([value, name]) => this.#button(name, "record", { ...where, value }, "primary"));
     const input = { name: "value", required: "", autofocus: "", value: !several && entry.value, ...(INPUTS[entry.kind] ?? NUMBER) };
-    const about = { room: room.key, thing: entry.thing };
+    const about = { room: room.argument, thing: entry.thing };
     this.#open(entry.name,
       choices.length ? h("div.row", null, choices) : form(typed, field(entry.unit === "mm" ? "ミリ" : entry.unit || "内容", input), h("button.primary", null, "記録する")),
       several
@@ -60,7 +60,7 @@ export class Dialogs {
   }
 
   newEntry(room) {
-    const save = ({ name, value }) => this.#submit("record", { field: name.trim().toUpperCase(), value: Number(value.normalize("NFKC")), room: room.key });
+    const save = ({ name, value }) => this.#submit("record", { field: name.trim().toUpperCase(), value: Number(value.normalize("NFKC")), room: room.argument });
     this.#open("ほかの寸法", form(save,
       field("何の、どの寸法", { name: "name", required: "", autofocus: "", maxlength: 60, placeholder: "浴槽の深さ" }),
       field("ミリ", { name: "value", required: "", ...NUMBER }), h("button.primary", null, "記録する")));
@@ -71,8 +71,8 @@ export class Dialogs {
     this.#open("部屋",
       form(go, field("ほかの部屋へ", { name: "name", required: "", autofocus: "", maxlength: 30, placeholder: "2階のトイレ" }), h("button.primary", null, "移動する")),
       current.is_left_out
-        ? this.#button(`${current.name}を対象に戻す`, "take_in", { room: current.key })
-        : this.#button(`${current.name}は対象外`, "leave_out", { room: current.key }));
+        ? this.#button(`${current.name}を対象に戻す`, "take_in", { room: current.argument })
+        : this.#button(`${current.name}は対象外`, "leave_out", { room: current.argument }));
   }
 
   line(line, categories) {

@@ -25,7 +25,7 @@ function entryButton(entry, room) {
 
 function roomButton(room, current) {
   const progress = room.is_left_out ? "対象外" : !room.is_touched ? "未着手" : room.missing ? `残り${room.missing}` : "完了 ✓";
-  const go = () => assistant.call("navigate", { action: "goto", room: room.key });
+  const go = () => assistant.call("navigate", { action: "goto", room: room.argument });
   return button([room.name, h("small", null, progress)], go, room.key === current ? "primary" : "");
 }
 
