@@ -36,6 +36,8 @@ class ValueFiler:
                     continue
                 calls = [{**call, **self._setting.whereabouts(call, room)} for call in filing.calls]
                 filing = replace(filing, carried=subject.naming if subject else None, known=self._setting.name.known)
+                if subject and filing.usual < 0 and not self._setting.earlier:  # nobody measures a door's 深さ
+                    filing = replace(filing, doubtful="value")
                 yield replace(filing, calls=calls, supersedes=self._supersedes(calls[-1]))
 
     def _is_fixed(self, call: Mapping[str, Any]) -> bool:

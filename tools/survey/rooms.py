@@ -31,7 +31,7 @@ class Rooms:
         phrase = read(words)
         found = self._sheet.room_words.find(phrase, any_homophone=len(phrase.sound) > 3)
         # The 裏 of 天井裏 is no room.
-        found = [m for m in found if not m.start or m.end - m.start > 2 or phrase.sound[m.start - 1] in "のお"]
+        found = [m for m in found if m.end - m.start > 2 or phrase.written(0, m.start)[-1:] in "のお"]
         rest = phrase.written(found[-1].end, len(phrase.sound)) if found else ""
         if not found or not re.fullmatch(
             "の?(?:全体|ぜんたい|まわり|回り|周り|ほう|方|中|なか|側|[0-9二三四].*|もう.*)?", rest
