@@ -95,9 +95,12 @@ class World:
             return
         name, value = self.rng.choice([n for n in NUMBERS if n != device.last[0]]), device.last[1]
         turn = self.say(device, "record", replaces_last=True, field=name, value=value)
-        if device.history.get(device.visit):
-            self.take_back(device, turn)
+        history, facts, reversal = device.history.setdefault(device.visit, []), dict(self.facts), {}
+        if history:
+            self.revert(history[-1], turn)
+            reversal = {place: (facts.get(place), now) for place, now in self.facts.items() if facts.get(place) != now}
         self.change(device, turn, {self.here(device, name): value})
+        history[-1]["reversal"] = reversal  # so an undo brings the corrected value back
 
     def erase(self, device):
         name = self.rng.choice(NUMBERS)
@@ -133,8 +136,15 @@ class World:
             if "そのままにします" not in turn.reply:
                 assert self.facts[device.visit, "", "extras"] == after and "見積" in turn.reply
                 self.facts[device.visit, "", "extras"] = before
-        elif all(self.facts.get(place) == after for place, (_, after) in change.items()):
-            assert all(str(after or before) in turn.reply for before, after in change.values()), turn.reply
+        else:
+            self.revert(change, turn)
+            self.revert(change.get("reversal", {}), turn, names_what_returns=True)
+
+    def revert(self, change, turn, names_what_returns=False):
+        change = {place: values for place, values in change.items() if isinstance(place, tuple)}
+        if all(self.facts.get(place) == after for place, (_, after) in change.items()):
+            named = (before if names_what_returns else after or before for before, after in change.values())
+            assert all(str(value) in turn.reply for value in named), turn.reply
             self.facts |= {place: before for place, (before, _) in change.items()}
 
     def propose(self, device):

@@ -9,11 +9,14 @@ import numpy as np
 
 from voice_agent.agent.examples import IGNORE
 from voice_agent.agent.pack import Toolbox
-from voice_agent.agent.turn import Decision, Question
+from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.routing.choosing import Chooser
 from voice_agent.routing.evidence import Row, likelihood
 from voice_agent.routing.reader import softmax
 from voice_agent.speech.transcript import Transcript
+
+_FAINT = 0.3  # as the probability of a transcript
+_SURE_OF_A_COMMAND, _SURE_OF_A_NOTE = 0.75, 0.98  # as the router's, where the transcript is faint
 
 
 class Hearing(NamedTuple):
@@ -73,5 +76,43 @@ def weigh(
     scores = rank(evidence(hearings, circumstances, toolbox))
     index, decision = Chooser(toolbox.tools).choose([hearing.decision for hearing in hearings], scores)
     best = hearings[index]
+    if intents := _checked(decision.intents, best, hearings, circumstances, toolbox):
+        decision = (
+            decision if intents == list(decision.intents) else replace(decision, intents=intents, provisional=False)
+        )
+    elif decision.intents:
+        decision = replace(decision, intents=(), label=IGNORE, provisional=False)
     routed = replace(decision, confidence=best.decision.confidence)  # which is what an LLM is called in on
     return Hearing(best.transcript, routed, best.question if decision.intents else None), decision.confidence
+
+
+def _checked(
+    intents: Sequence[Intent],
+    best: Hearing,
+    hearings: Sequence[Hearing],
+    circumstances: Circumstances,
+    toolbox: Toolbox,
+) -> list[Intent]:
+    """The weights were learnt on the adapter's own voice. Of other voices, Whisper often omits the right transcript."""
+    chooser, sureness = Chooser(toolbox.tools), best.decision.confidence
+
+    def values(intent: Intent) -> Sequence[str]:
+        return toolbox.tools[intent.tool].stored_at_once(intent.arguments)
+
+    def is_faint(intent: Intent) -> bool:
+        holding = (h.transcript for h in hearings if any(chooser.agree(intent, other) for other in h.decision.intents))
+        return sum(math.exp(transcript.log_probability) for transcript in holding) < _FAINT
+
+    if any(map(values, intents)):
+        return [
+            replace(intent, doubtful=values(intent)[-1])
+            if circumstances.noisy and values(intent) and is_faint(intent)
+            else intent
+            for intent in intents
+        ]
+    # Words that neither model knows are about something else.
+    is_unsure = sureness < _SURE_OF_A_COMMAND and not circumstances.noisy
+    is_about_nothing = all(chooser.is_a_note(intent) and len(intent.arguments) == 2 for intent in intents)
+    is_stray = is_unsure or (is_about_nothing and sureness < _SURE_OF_A_NOTE)
+    was_faint = math.exp(best.transcript.log_probability) < _FAINT
+    return [] if is_stray and was_faint and not circumstances.expects_answer else list(intents)
