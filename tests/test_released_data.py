@@ -28,7 +28,7 @@ def test_a_visit_keeps_its_values_photos_and_total(cli, tmp_path, then):
 
 
 def test_the_office_sheet_the_taught_example_and_undo_still_work(cli):
-    assert "申請を、取り消しました" in cli("say", "--pack", "forms", "取り消し").stdout
+    assert "申請を、取り消しました" in cli("say", "取り消し").stdout
     turns = json_lines(cli("say", "--json", "梁下2080", "タテ方向1690", "車庫に移動").stdout)
     assert [turn["calls"][0]["arguments"] for turn in turns] == [
         {"field": "beam_height", "value": 2080},

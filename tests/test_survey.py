@@ -44,6 +44,8 @@ def test_a_correction_replaces_the_last_value_and_undo_takes_it_back(talk):
     survey.say("あ、違う、奥行きだった")
     assert values(survey) == {"depth": 1650}
     survey.say("取り消して")
+    assert values(survey) == {"width": 1650}
+    survey.say("取り消して")
     assert values(survey) == {}
 
 
