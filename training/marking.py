@@ -15,7 +15,20 @@ from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, Phrase, read, to_kana
 from voice_agent.routing.analysis import Analyzer
 from voice_agent.routing.augment import EDITING_TERMS
-from voice_agent.routing.reader import ASIDE, BEGINS, COMMAND, CORRECTS, GOES_ON, KEPT, NAME, PLACE, PLAIN, VALUE
+from voice_agent.routing.reader import (
+    ASIDE,
+    BEGINS,
+    CHATS,
+    COMMAND,
+    CORRECTS,
+    GOES_ON,
+    KEPT,
+    NAME,
+    PLACE,
+    PLAIN,
+    VALUE,
+    mood_of,
+)
 
 UNKNOWN = -100  # PyTorch learns nothing from it
 _CONNECTIVES = (
@@ -43,6 +56,7 @@ class Character(NamedTuple):
     cut: int = GOES_ON
     role: int = PLAIN
     use: int = COMMAND
+    mood: int = UNKNOWN
 
 
 Marked = list[Character]
@@ -84,7 +98,8 @@ def _mark_piece(piece: Example, toolbox: Toolbox, analyze: Analyzer) -> Marked:
             roles[start:end] = [role] * (end - start)
     if tool and is_open and not piece.spans and isinstance(_value_kind(tool, piece), Text):
         uses = [UNKNOWN] * len(text)
-    return [Character(*each) for each in zip(text, cuts, roles, uses, strict=True)]
+    mood = mood_of(tool.effects) if tool else CHATS if piece.label == IGNORE else UNKNOWN
+    return [Character(*each, mood) for each in zip(text, cuts, roles, uses, strict=True)]
 
 
 def _value_kind(tool: Tool, piece: Example) -> object:
@@ -124,10 +139,10 @@ def _roles_by_header(piece: Example, tool: Tool, analyze: Analyzer) -> list[int]
 
 
 def by_position(marked: Marked, *, in_kana: bool = False) -> tuple[Phrase, np.ndarray]:
-    """The phrase, and a row of cut, role and use for each position of its sound."""
+    """The phrase, and a row of cut, role, use and mood for each position of its sound."""
     phrase = read(text_of(marked))
     marked = marked[len(text_of(marked)) - len(text_of(marked).lstrip()) :]
-    rows = np.array([marked[offset][1:] for offset in phrase.offsets[:-1]]).reshape(-1, 3)
+    rows = np.array([marked[offset][1:] for offset in phrase.offsets[:-1]]).reshape(-1, 4)
     rows[:, 0] = GOES_ON
     for offset, character in enumerate(marked):
         position = phrase.position(offset)
@@ -168,7 +183,10 @@ def with_other_words(marked: Marked, things: Sequence[str], nouns: Sequence[str]
         if is_whole and (thing or (role == PLACE and rng.random() < 0.15)) and rng.random() < 0.6:
             other = rng.choice(things if thing and rng.random() < 0.7 else nouns)
             new = other + text[len(thing or text) :]
-            run = [run[0]._replace(written=new[0]), *(Character(written, GOES_ON, role, use) for written in new[1:])]
+            run = [
+                run[0]._replace(written=new[0]),
+                *(run[0]._replace(written=written, cut=GOES_ON) for written in new[1:]),
+            ]
         changed += run
     return changed
 

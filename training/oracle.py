@@ -76,12 +76,13 @@ class Oracle:
 
     def _truth(self, request: Request, analysis) -> Reading | None:
         guessed = self._reader(analysis, self._router.analyze.sorts)
-        heads = zip((guessed.cuts, guessed.roles, guessed.uses), self._marks.T, strict=True)
+        heads = zip((guessed.cuts, guessed.roles, guessed.uses), self._marks.T, strict=False)
         structure = Structure(
             *(
                 np.where((marks == UNKNOWN)[:, None], odds, np.eye(odds.shape[1])[marks.clip(0)])
                 for odds, marks in heads
-            )
+            ),
+            guessed.moods,
         )
         cuts = {position: cut for position, cut in enumerate(self._marks[:, 0].tolist()) if cut != GOES_ON}
         split = Split(as_clauses(cuts, len(self._marks)), 0, 0)

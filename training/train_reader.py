@@ -1,4 +1,4 @@
-"""Trains the reader on all the bundled packs' examples. Needs PyTorch; about ten minutes on one core.
+"""Trains the reader on the bundled packs' and the trades' examples. Needs PyTorch; about ten minutes on one core.
 
 python -m training.train_reader OUT.npz [--hold-out FOLD]
 """
@@ -12,12 +12,13 @@ import numpy as np
 import torch
 from torch import nn
 
-from training import corpus, marking
+from training import corpus, marking, trades
 from voice_agent.japanese.words import find_words
 from voice_agent.routing.analysis import Analyzer
 from voice_agent.routing.reader import BUCKETS, COMMAND, HEAD_SIZES, KEPT, NAME, PLACE, VALUE, tokens
 
 _WIDTH, _HIDDEN, _BATCH = 64, 112, 48
+_ROUNDS_OF_A_TRADE = 2  # in each epoch, lest the bundled packs drown them
 Sample = tuple[np.ndarray, np.ndarray]
 
 
@@ -54,15 +55,15 @@ class Source:
     """One pack's marked examples, and endless variations of them."""
 
     def __init__(self, pack: str, fold: int | None) -> None:
-        toolbox = corpus.toolbox_of(pack)
+        toolbox, self._rounds = corpus.toolbox_of(pack), 1 if pack in corpus.PACKS else _ROUNDS_OF_A_TRADE
         self._analyze, self.held_out, self._marked, self._commands = Analyzer(toolbox), [], [], []
         self._things = [
             word for each in toolbox.packs.values() for word in each.terms.get("things", ()) if max(word) > "ん"
         ]
-        for scene in corpus.scenes(toolbox):
+        for scene in corpus.scenes(pack):
             for example in (example for example in scene if pack == corpus.PACKS[0] or not example.general):
                 marked = marking.mark(example, toolbox, self._analyze)
-                if corpus.is_held_out(scene, fold):
+                if corpus.is_held_out(pack, scene, fold):
                     self.held_out += self._samples(marked, in_kana=False)
                     continue
                 self._marked.append(marked)
@@ -81,7 +82,7 @@ class Source:
             made.append((marking.corrected if rng.random() < 0.25 else marking.one_after_another)(first, second, rng))
         for opening in self._openings * 2:
             made.append(marking.dictated(opening, rng.choice(self._marked)))
-        for marked in made:
+        for marked in made * self._rounds:
             if self._things and rng.random() < 0.4:
                 marked = marking.with_other_words(marked, self._things, self._nouns, rng)
             marked = marking.with_a_filler(marked, rng) if rng.random() < 0.06 else marked
@@ -118,7 +119,7 @@ def main() -> None:
     torch.manual_seed(0)
     torch.set_num_threads(1)
     rng, network = random.Random(0), Network()
-    sources = [Source(pack, options.hold_out) for pack in corpus.PACKS]
+    sources = [Source(pack, options.hold_out) for pack in (*corpus.PACKS, *trades.NAMES)]
     optimizer = torch.optim.AdamW(network.parameters(), weight_decay=0.02, fused=True)
     for epoch in range(options.epochs):
         network.train()
@@ -132,7 +133,7 @@ def main() -> None:
                 * nn.functional.cross_entropy(
                     logits.float().flatten(0, 1), wanted[..., head].flatten(), reduction="sum"
                 )
-                for head, (logits, weight) in enumerate(zip(heads, (3, 1, 0.4), strict=True))
+                for head, (logits, weight) in enumerate(zip(heads, (3, 1, 0.4, 0.4), strict=True))
             )
             optimizer.zero_grad()
             (sum(losses) / (20 * _BATCH)).backward()
@@ -147,13 +148,13 @@ def main() -> None:
 @torch.no_grad()
 def _errors(network: Network, samples: list[Sample], rng: random.Random) -> str:
     network.eval()
-    wrong, known = np.zeros(3), np.full(3, 1e-9)
+    wrong, known = np.zeros(4), np.full(4, 1e-9)
     for features, wanted in batches(samples, rng):
         said = torch.stack([logits.argmax(dim=2) for logits in network(features)], dim=2)
         wrong += ((said != wanted) & (wanted >= COMMAND)).any(dim=1).sum(dim=0).numpy()
         known += (wanted >= COMMAND).any(dim=1).sum(dim=0).numpy()
     return (
-        "held-out utterances with a wrong cut, role, use: {:.1%}, {:.1%}, {:.1%}".format(*wrong / known)
+        "held-out utterances with a wrong cut, role, use, mood: {:.1%}, {:.1%}, {:.1%}, {:.1%}".format(*wrong / known)
         if samples
         else ""
     )

@@ -25,7 +25,7 @@ from voice_agent.agent.arguments import (
 )
 from voice_agent.agent.examples import Example
 from voice_agent.agent.pack import Export, Pack, Stored, Web
-from voice_agent.agent.statement import Filer, Filing, Naming, Statement
+from voice_agent.agent.statement import Filer, Filing, Naming, Said, Statement
 from voice_agent.agent.tool import (
     PROPOSED,
     READ_ONLY,
@@ -55,7 +55,7 @@ __all__ = [
     "COUNT", "MILLIMETRES", "PROPOSED", "READ_ONLY", "UNDOABLE", "WEEKDAYS", "YEN", "Ask", "Choice", "Code", "Context",
     "Date", "Days", "Effects", "Example", "Export", "Filer", "Filing", "Impossible", "Integer", "Kind", "Label",
     "Length", "Lexicon", "Minutes", "Month", "Named", "Names", "Naming", "Offer", "Option", "Pack", "Place", "Quantity",
-    "Real", "Records", "Reply", "RowRules", "Rows", "Screen", "Statement", "Stored", "Structured", "Text", "Time",
+    "Real", "Records", "Reply", "RowRules", "Rows", "Said", "Screen", "Statement", "Stored", "Structured", "Text", "Time",
     "UserError", "Utterance", "ValueOf", "Web", "Yen", "decode", "find_code", "find_moments", "find_numbers",
     "find_yen", "plain_code", "read", "read_bytes", "read_text", "sound_of", "spoken_date", "spoken_minutes",
     "spoken_time", "yen",

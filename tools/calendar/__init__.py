@@ -30,7 +30,7 @@ from voice_agent.api import (
     spoken_time,
 )
 
-from .. import SPEECH_ADAPTER, undoing
+from .. import SPEECH_ADAPTER
 from .agenda import PARTS, Agenda, focus_on, titled
 from .diary import DAY, PEOPLE, Diary, Event
 from .planning import Plan
@@ -224,9 +224,6 @@ def create_plan(
     events = [event for event in agenda.diary.between(start, end) if event.start >= max(start, context.now)]
     moves = Plan(goal, shift, keep_titles, on_clash == "nearest").carry_out(agenda, events)
     return Reply("予定を動かしました。", proposal=moves, change="予定の一括移動", focus={"date": to_date or date})
-
-
-undoing.declare(pack)
 
 
 def _length(minutes: int | None, usual: int) -> dt.timedelta:

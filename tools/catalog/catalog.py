@@ -1,25 +1,28 @@
 """The office's own price list once one is imported, and the fictional sample until then."""
 
 import datetime
-import re
 import tomllib
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
 from voice_agent.api import Names, Records, find_code, plain_code, read, sound_of
 
-from .product import CATEGORIES, OTHER, Product
+from .naming import telling_words
+from .product import OTHER, Product, WorkItem
 
-_COLLECTION = "catalog"
+_COLLECTION, _WORK = "catalog", "catalog.work"
 _SAMPLE = tomllib.loads(Path(__file__).with_name("sample.toml").read_text(encoding="utf-8"))
 FEATURE_NAMES: dict[str, list[str]] = _SAMPLE["feature_names"]
 _SMALL = 200  # up to this many products, all are candidates and names are matched loosely
-_FEATURES_KEPT = 40
-_NAME_SOUNDS = range(4, 41)
-_CATEGORY_SOUNDS = {sound_of(name) for option in CATEGORIES.options for name in option.names}
+_FEATURES_KEPT, _MOST_OF_A_SERIES, _MOST_PARTS = 40, 60, 5000
+_NAME_SOUNDS = range(3, 41)
+_PRODUCT, _WORK_ITEMS = TypeAdapter(Product), TypeAdapter(list[WorkItem])
 
 
 class Catalog:
@@ -46,12 +49,12 @@ class Catalog:
 
     def by_model(self, model: str | None) -> Product | None:
         stored = self._get(f"model/{plain_code(model or '')}")
-        return Product.model_validate(stored) if stored else None
+        return _PRODUCT.validate_python(stored) if stored else None
 
     def on_sale(self, category: str) -> list[Product]:
-        """Cheapest first. Of a long list, the cheapest of each grade with each feature."""
+        """Whole fixtures, cheapest first. Of a long list, the cheapest of each grade with each size or feature."""
         if category not in self._shelves:
-            self._shelves[category] = [Product.model_validate(p) for p in self._get(f"shelf/{category}") or ()]
+            self._shelves[category] = list(map(_PRODUCT.validate_python, self._get(f"shelf/{category}") or ()))
         return self._shelves[category]
 
     @cached_property
@@ -63,63 +66,102 @@ class Catalog:
         phrase = read(text)
         if product := self.by_model(find_code(phrase)):
             return product.model
-        if names := self._get("names"):
-            found = _loose_names(tuple(map(tuple, names))).find(phrase)
+        if (names := self._get("names")) is not None:
+            found = _loose_names(tuple(map(tuple, names))).find(phrase) if names else []
             return max(found, key=lambda mention: (mention.end - mention.start, mention.start)).value if found else None
+        return self._longest(text, "name")
+
+    def series(self, text: str) -> list[Product]:
+        """Of a long list, fixtures whose names begin with a word of the text. They need not be on the shelves."""
+        models = self._longest(text, "series") if self.size > _SMALL else None
+        return list(filter(None, map(self.by_model, models or ())))
+
+    def _longest(self, text: str, index: str) -> Any:
         sound = sound_of(text)[:100]
         pieces = (sound[at : at + size] for size in reversed(_NAME_SOUNDS) for at in range(len(sound) - size + 1))
-        return next(filter(None, (self._get(f"name/{piece}") for piece in pieces)), None)
+        return next(filter(None, (self._get(f"{index}/{piece}") for piece in pieces)), None)
+
+    @cached_property
+    def parts(self) -> dict[str, list[str]]:
+        """The models of options, parts and doubtful rows, by name."""
+        return dict(self._get("parts") or {})
+
+    @cached_property
+    def work(self) -> list[WorkItem]:
+        """The firm's usual work. The sample's serves only beside the sample's products."""
+        own = self._records.get(_WORK, "items")
+        return _WORK_ITEMS.validate_python(own if own is not None else _SAMPLE["work"] * self.is_sample)
+
+    @property
+    def has_own_work(self) -> bool:
+        return self._records.get(_WORK, "items") is not None
 
     @staticmethod
     def replace(records: Records, products: Sequence[Product], source: str, date: datetime.date) -> None:
         records.load(_COLLECTION, _index(products, source, date), replacing="")
 
+    @staticmethod
+    def replace_work(records: Records, work: list[WorkItem]) -> None:
+        records.load(_WORK, [("items", _WORK_ITEMS.dump_python(work, mode="json"))])
 
-_loose_names = lru_cache(maxsize=2)(Names[str])
+
+@lru_cache(maxsize=2)
+def _loose_names(names: tuple[tuple[str, str], ...]) -> Names[str]:
+    return Names((name, model) for name, model in names if telling_words(name))
 
 
 @cache
 def _sample_index() -> Mapping[str, Any]:
-    products = [Product.model_validate(product) for product in _SAMPLE["products"]]
-    return dict(_index(products, _SAMPLE["source"], _SAMPLE["date"]))
+    return dict(_index(list(map(_PRODUCT.validate_python, _SAMPLE["products"])), _SAMPLE["source"], _SAMPLE["date"]))
+
+
+def _stored(product: Product) -> Any:
+    return _PRODUCT.dump_python(product, mode="json", exclude_defaults=True)
 
 
 def _index(products: Sequence[Product], source: str, date: datetime.date) -> Iterator[tuple[str, Any]]:
-    def stored(product: Product) -> dict[str, Any]:
-        return product.model_dump(mode="json", exclude_defaults=True)
-
     yield "about", {"source": source, "date": date.isoformat(), "size": len(products)}
-    yield from ((f"model/{plain_code(product.model)}", stored(product)) for product in products)
+    yield from ((f"model/{plain_code(product.model)}", _stored(product)) for product in products)
+    yield from _names(products)
+    parts: dict[str, list[str]] = {}
+    for product in islice((p for p in products if p.category == OTHER or p.is_doubtful), _MOST_PARTS):
+        parts.setdefault(product.name, []).append(product.model)
+    yield "parts", parts
+    for category in {product.category for product in products} - {OTHER}:
+        priced = [p for p in products if p.category == category and p.price and not p.is_doubtful]
+        priced.sort(key=lambda product: product.price or 0)
+        yield f"shelf/{category}", list(map(_stored, priced if len(priced) <= _SMALL else _shortlist(priced)))
+
+
+def _names(products: Sequence[Product]) -> Iterator[tuple[str, Any]]:
+    """A product is known by its whole name, and a fixture also by the first word of it."""
     usual_first = sorted(products, key=lambda p: (p.list_price is None, p.oddness, p.list_price or 0))
     names: dict[str, tuple[str, str]] = {}
-    sound = cache(sound_of)
-    features = {sound(feature) for feature in {f for product in products for f in product.features}}
+    series: dict[str, dict[object, str]] = {}
+    features = set(map(sound_of, {feature for product in products for feature in product.features}))
     for product in usual_first:
-        words = re.split(r"[\s・/()]+", product.name)
-        sounds = {"".join(map(sound, words)): product.name} | {sound(word): word for word in words}
-        for spoken, written in sounds.items():
-            if len(spoken) in _NAME_SOUNDS and spoken not in _CATEGORY_SOUNDS and spoken not in features:
+        if not (words := telling_words(product.name)):
+            continue
+        is_fixture = product.category != OTHER
+        for written in ("".join(words) if is_fixture else product.name, *words[:is_fixture]):
+            if len(spoken := sound_of(written)) in _NAME_SOUNDS and spoken not in features:
                 names.setdefault(spoken, (written, product.model))
+        if is_fixture and len(its := series.setdefault(sound_of(words[0]), {})) < _MOST_OF_A_SERIES:
+            its.setdefault((words, product.fitting), product.model)
     if len(products) <= _SMALL:
         yield "names", list(names.values())
     else:
         yield from ((f"name/{spoken}", model) for spoken, (_, model) in names.items())
-    for category in {product.category for product in products} - {OTHER}:
-        priced = sorted(
-            (p for p in products if p.category == category and p.list_price), key=lambda p: p.list_price or 0
-        )
-        yield f"shelf/{category}", [stored(p) for p in (priced if len(priced) <= _SMALL else _shortlist(priced))]
+        yield from ((f"series/{spoken}", list(models.values())) for spoken, models in series.items())
 
 
 def _shortlist(cheapest_first: Sequence[Product]) -> list[Product]:
     counts = Counter(feature for product in cheapest_first for feature in product.features)
     common = {feature for feature, _ in counts.most_common(_FEATURES_KEPT)}
-    seen: set[tuple[int, str]] = set()
+    seen: set[tuple[int, object]] = set()
     shortlist = []
     for product in cheapest_first:
-        offers = {
-            (product.grade, feature) for feature in ("", f"odd{product.oddness}", *common & set(product.features))
-        }
+        offers = {(product.grade, feature) for feature in (product.fitting, *common & set(product.features))}
         if offers - seen:
             seen |= offers
             shortlist.append(product)

@@ -63,24 +63,10 @@ class Lookup:
             if topics == {"covers"}:
                 return Reply(f"定価は、{PRICE_COVERS}")
             raise Ask("どの設備についてですか？", "category")
-        wanted = self._wanted_features(query, category)
+        wanted = wanted_features(query, self.catalog.on_sale(category))
         if shown and wanted == set() and not topics & {"cheaper", "better", "other", "recommend"}:
             return self._tell([shown], topics, lead="" if topics else "その点は、わかりません。")
         return self._search(category, wanted, topics, shown)
-
-    def _wanted_features(self, query: str, category: str) -> set[str] | None:
-        """None when a size is named that no product has."""
-        phrase = read(query)
-        features = {feature for product in self.catalog.on_sale(category) for feature in product.features}
-        wanted = {mention.value for mention in _feature_names(frozenset(features)).find(phrase)}
-        for size in (
-            str(number.value) for number in find_numbers(phrase) if number.certain and 9 < number.value < 10**4
-        ):
-            sized = {feature for feature in features if re.sub(r"\D", "", feature) in (size, size + "0")}
-            if not sized and not wanted:
-                return None
-            wanted |= sized
-        return wanted
 
     def _search(self, category: str, wanted: set[str] | None, topics: set[str], shown: Product | None) -> Reply:
         products = [p for p in self.catalog.on_sale(category) if wanted is not None and wanted <= set(p.features)]
@@ -144,6 +130,19 @@ class Lookup:
         return f"部品は{until}まで出ます。" if self.today <= product.parts_until else f"部品は{until}で終了しています。"
 
 
+def wanted_features(query: str, products: Sequence[Product]) -> set[str] | None:
+    """None when a size is named that no product has."""
+    phrase = read(query)
+    features = {feature for product in products for feature in product.features}
+    wanted = {mention.value for mention in _feature_names(frozenset(features)).find(phrase)}
+    for size in (str(number.value) for number in find_numbers(phrase) if number.certain and 9 < number.value < 10**4):
+        sized = {feature for feature in features if re.sub(r"\D", "", feature) in (size, size + "0")}
+        if not sized and not wanted:
+            return None
+        wanted |= sized
+    return wanted
+
+
 def _nothing(text: str, category: str | None) -> Reply:
     return Reply(text, focus={"category": category, "product": None, "_cards": []}, unanswered=True)
 
@@ -156,5 +155,5 @@ def _feature_names(features: frozenset[str]) -> Names[str]:
 
 def card(product: Product) -> dict[str, Any]:
     """For a screen that the customer may see, so never with the purchase rate."""
-    shown = {"model", "name", "category", "grade", "features", "list_price", "price_note", "stock", "lead_days"}
-    return product.model_dump(mode="json", include=shown)
+    shown = ("model", "name", "category", "grade", "features", "list_price", "price_note", "stock", "lead_days")
+    return {name: getattr(product, name) for name in shown}

@@ -86,6 +86,7 @@ pack = Pack(
     screen=lambda context: Screen(f"表示中: {context.focus.get('_show') or 'ようこそ'}"),
     speech_adapter=SPEECH_ADAPTER,
     tidy=_tidy,
+    undo=False,  # the last change may be another visitor's
     web=Web(
         _HERE / "page",
         _view,
@@ -117,7 +118,7 @@ def compare_products(context: Context, category: Annotated[str | None, CATEGORIE
     if category is None:
         raise Ask("どの設備を比べますか？", "category")
     catalog = Catalog(context.records)
-    shelf = sorted(catalog.on_sale(category), key=lambda product: product.oddness)
+    shelf = sorted((p for p in catalog.on_sale(category) if p.list_price), key=lambda product: product.oddness)
     usual = {product.grade: product for product in reversed(shelf)}
     if shown := next((product for product in shelf if product.model == context.focus.get("product")), None):
         usual[shown.grade] = shown

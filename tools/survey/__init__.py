@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from voice_agent.api import Context, Export, Pack, Web
+from voice_agent.api import Export, Pack, Web
 
-from .. import SPEECH_ADAPTER, undoing
-from ..catalog import PAGE_PARTS, Catalog
-from . import estimate, exports, extras, measuring, moving, quoting, reading, view, visiting
-from .sheet import Sheet, load_sheet
-from .visit import Visit
+from .. import SPEECH_ADAPTER
+from ..catalog import PAGE_PARTS
+from . import exports, measuring, moving, office, reading, view, visiting
+from .estimating import fixture_tools, line_tools
+from .sheet import load_sheet
 from .vocabulary import vocabulary
 
 _HERE = Path(__file__).parent
@@ -32,11 +32,24 @@ def pack(data: Path) -> Pack:
             shared=PAGE_PARTS,
             files="photos",
             announce=partial(visiting.announce, sheet),
+            posts={
+                "settings": partial(office.settings, sheet),
+                "rates": partial(office.set_rates, sheet),
+                "work": office.set_work,
+                "prices": partial(office.upload, sheet),
+                "work.xlsx": office.work_sheet,
+            },
         ),
         exports={
-            "html": Export("estimate.html", partial(exports.estimate_page, sheet)),
-            "xlsx": Export("survey.xlsx", partial(exports.office_workbook, sheet)),
-            "json": Export("survey.json", partial(exports.office_json, sheet)),
+            "html": Export(
+                "estimate.html", partial(exports.estimate_page, sheet), partial(exports.title, sheet, "見積書")
+            ),
+            "xlsx": Export(
+                "survey.xlsx", partial(exports.office_workbook, sheet), partial(exports.title, sheet, "現地調査")
+            ),
+            "json": Export(
+                "survey.json", partial(exports.office_json, sheet), partial(exports.title, sheet, "現地調査")
+            ),
             "list": Export("", exports.visit_list),
         },
         stored=partial(exports.stored, sheet),
@@ -44,20 +57,8 @@ def pack(data: Path) -> Pack:
             kind: [word for word, part in vocabulary().words() if part.role == role]
             for kind, role in (("things", "thing"), ("measures", "measure"))
         },
-        importer=partial(_import_price_list, sheet),
+        importer=partial(office.import_file, sheet),
     )
-    for tools in (moving, measuring, quoting, extras, reading, visiting):
+    for tools in (moving, measuring, fixture_tools, line_tools, reading, visiting):
         tools.declare(survey, sheet)
-    undoing.declare(survey)
     return survey
-
-
-def _import_price_list(sheet: Sheet, context: Context, file: Path, source: str) -> str:
-    from ..catalog.price_list import read_price_list
-
-    prices = read_price_list(file)
-    with context.records.all_or_nothing():
-        for id in Visit.listed(context):
-            estimate.freeze(Visit(context, sheet, id))
-        Catalog.replace(context.records, prices.products, source or "自社の価格表", prices.date or context.now.date())
-    return prices.report()

@@ -2,14 +2,14 @@
 
 from typing import NamedTuple
 
-from . import estimate
 from .entry import Entry
-from .fit import HOME
+from .estimating import keeping
+from .estimating.plan import HOME
 from .names import Name, parse
 from .rooms import Room
 from .visit import Visit
 
-ABSENT, LEFT_OUT = "なし", "対象外"
+ABSENT = "なし"
 _ANY_ROOM = ("width", "depth", "ceiling_height")
 # Either of these answers the checklist's first.
 _SERVES_AS = {"キッチン本体": ("流し台", "本体"), "レンジフード": ("フード", "換気扇"), "洗濯パン": ("洗濯機置き場",)}
@@ -61,6 +61,6 @@ def missing(visit: Visit, room: Room) -> list[Item]:
 def touched(visit: Visit) -> list[Room]:
     """The rooms of the job: those entered or written about, those of the estimate's fixtures, and outdoors."""
     keys = visit.used_rooms()
-    keys |= {HOME[key] for key in estimate.load(visit).lines if key in HOME}
+    keys |= {HOME[key] for key in keeping.load(visit).lines if key in HOME}
     keys |= {key for key, room in visit.sheet.rooms.items() if room.always or not room.by_name_only}
     return [room for key, room in visit.rooms.all.items() if key in keys]

@@ -1,24 +1,27 @@
 """A visit for the homeowner, as a printable estimate, and for the office, as a workbook or JSON."""
 
 import base64
-import datetime
 import io
 import json
-import re
 from collections.abc import Iterator
 from typing import Any
 
 from voice_agent.api import Context, Stored, UserError
 
-from . import checklist, estimate
+from . import checklist
 from .entry import Entry
-from .revise import Reviser
+from .estimating import document, keeping
+from .estimating.showing import for_the_homeowner
 from .sheet import Sheet
 from .visit import Visit
+from .workbook import add_photos, add_sheet
 
 FORMAT_VERSION = 1
-_PHOTO_PIXELS, _PHOTO_ROW_POINTS = 360, 280
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_PRICED = {
+    "section": "区分", "name": "品名", "model": "品番", "quantity": "数量", "unit": "単位", "price": "単価",
+    "list_price": "定価", "goods": "商品代", "labour": "工事費", "disposal": "撤去処分費", "amount": "金額",
+    "cost": "仕入", "margin": "商品粗利",
+}  # fmt: skip
 
 
 def _visit(sheet: Sheet, context: Context, id: str) -> Visit:
@@ -26,7 +29,7 @@ def _visit(sheet: Sheet, context: Context, id: str) -> Visit:
     if id and not visit.exists:
         raise UserError(f"There is no visit {id}. `export --list` shows them.")
     if visit.exists:
-        estimate.freeze(visit)  # what was handed over must not move afterwards
+        keeping.freeze(visit)  # what was handed over must not move afterwards
     return visit
 
 
@@ -39,38 +42,52 @@ def stored(sheet: Sheet, context: Context) -> list[Stored]:
     for key, room in visit.rooms.all.items():
         items += [Stored(key, e.label, e.value, e.key * bool(e.field), is_words=e.is_note) for e in visit.entries(key)]
         items += [Stored(key, label, why, is_words=True) for label, why in checklist.settled(visit, room).items()]
-    lines = estimate.load(visit).for_the_homeowner()["lines"]
-    return items + [Stored("", line["name"], line["amount"], is_priced=True) for line in lines]
+    for line in for_the_homeowner(visit, keeping.load(visit))["lines"]:
+        kind = line["label"] if line["kind"] == "fixture" else ""
+        items.append(Stored("", line["name"], line["amount"], kind, is_priced=True, quantity=line.get("quantity", 1)))
+    return items
+
+
+def title(sheet: Sheet, kind: str, context: Context, id: str) -> str:
+    return document.title(Visit(context, sheet, id), kind)
 
 
 def estimate_page(sheet: Sheet, context: Context, id: str) -> bytes:
-    from jinja2 import Environment, PackageLoader
+    return document.page(_visit(sheet, context, id))
 
-    visit = _visit(sheet, context, id)
-    revise = Reviser(visit)
-    plan = revise.before
-    pages = Environment(loader=PackageLoader(__package__, "."), autoescape=True)
-    pages.filters |= {
-        "yen": lambda amount: f"{'−' * (amount < 0)}¥{abs(amount):,}",
-        "day": lambda day: f"{day.year}年{day.month}月{day.day}日",
-    }
-    page = pages.get_template("estimate.html").render(
-        visit=visit.about | {"id": visit.id},
-        plan=plan.for_the_homeowner(),
-        issued=plan.date,
-        valid_until=plan.date + datetime.timedelta(sheet.estimate.valid_days),
-        company=sheet.estimate.company,
-        exclusions=sheet.estimate.exclusions,
-        misfits=revise.misfits(plan),
+
+def _with_costs(visit: Visit) -> dict[str, Any]:
+    estimate = keeping.load(visit)
+    plan = for_the_homeowner(visit, estimate)
+    for shown in plan["lines"]:
+        if line := estimate.lines.get(shown["key"]):
+            shown |= {"cost": line.cost * line.quantity, "margin": (line.goods - line.cost) * line.quantity}
+        elif shown["kind"] == "work" and (work := estimate.work[shown["name"]]).cost is not None:
+            shown |= {"cost": (cost := round(work.cost * work.quantity)), "margin": work.amount - cost}
+    return plan
+
+
+def _priced(plan: dict[str, Any]) -> Iterator[list[Any]]:
+    """The workbook's rows, in the order of the printed sums."""
+    for line in (line for line in plan["lines"] if line["kind"] != "discount"):
+        loss = "仕入値を下回っています。" * (line.get("margin", 0) < 0)
+        notes = "".join(filter(None, (line.get("misfit"), line.get("remark"), loss)))
+        yield [*(line.get(column) for column in _PRICED), notes or None]
+    reductions = [(line["name"], line["amount"]) for line in plan["lines"] if line["kind"] == "discount"]
+    sums = [("小計", plan["works"]), (f"諸経費（{plan['overhead_percent']}%）", plan["overhead"]), *reductions]
+    sums += [
+        ("税抜合計", plan["before_tax"]),
+        (f"消費税（{plan['tax_percent']}%）", plan["tax"]),
+        ("合計", plan["total"]),
+    ]
+    yield from ([None, name, *[None] * (list(_PRICED).index("amount") - 2), amount] for name, amount in sums)
+    yield from (
+        [None, notice]
+        for notice in (*plan["unfilled"], *["架空のサンプルカタログによる金額です。"] * plan["is_sample"])
     )
-    return page.encode()
 
 
 def _for_the_office(visit: Visit) -> dict[str, Any]:
-    revise = Reviser(visit)
-    plan, misfits = revise.before.for_the_homeowner(), revise.misfits(revise.before)
-    for shown, line in zip(plan["lines"], revise.before.lines.values(), strict=False):
-        shown |= {"cost": line.cost, "margin": line.goods - line.cost, "misfit": misfits.get(line.key)}
     rooms: dict[str, Any] = {}
     entries: list[dict[str, Any]] = []
     touched = checklist.touched(visit)
@@ -92,7 +109,13 @@ def _for_the_office(visit: Visit) -> dict[str, Any]:
         gone = {"name": key, "values": {}, "sources": [], "missing": [], "photos": []}  # from the office's sheet
         rooms.setdefault(key, gone)["values"][field] = value
     about = {"id": visit.id, **visit.about}
-    return {"format": FORMAT_VERSION, "visit": about, "rooms": rooms, "entries": entries, "estimate": plan}
+    return {
+        "format": FORMAT_VERSION,
+        "visit": about,
+        "rooms": rooms,
+        "entries": entries,
+        "estimate": _with_costs(visit),
+    }
 
 
 def _source(entry: Entry) -> dict[str, Any]:
@@ -138,56 +161,13 @@ def office_workbook(sheet: Sheet, context: Context, id: str) -> bytes:
     about, plan = content["visit"], content["estimate"]
     del book["Sheet"]
     widths = {"部屋": 14, "項目": 26, "値": 40, "単位": 8, "聞き取った言葉": 44, "日時": 18}
-    _add_sheet(book, "調査", widths, list(_measured(visit, content["rooms"])), "General")
-    columns = {
-        "label": "区分",
-        "name": "品名",
-        "model": "品番",
-        "list_price": "定価",
-        "goods": "商品代",
-        "labour": "工事費",
-    }
-    columns |= {"disposal": "撤去処分費", "amount": "金額", "cost": "仕入", "margin": "商品粗利", "misfit": "注意"}
-    sums = {"小計": "subtotal", "諸経費": "overhead", "消費税": "tax", "合計": "total"}
-    priced = [[line.get(column) for column in columns] for line in plan["lines"]]
-    priced += [[name, *[None] * 6, plan[key]] for name, key in sums.items()]
-    priced += [["架空のサンプルカタログによる金額です。"]] * plan["is_sample"]
-    _add_sheet(book, "見積（社内用）", dict.fromkeys(columns.values(), 14) | {"品名": 28}, priced, "#,##0")
+    add_sheet(book, "調査", widths, list(_measured(visit, content["rooms"])), "General")
+    widths = dict.fromkeys(_PRICED.values(), 12) | {"品名": 36, "品番": 16, "数量": 6, "単位": 6, "注意": 40}
+    add_sheet(book, "見積（社内用）", widths, list(_priced(plan)), "#,##0")
     labels = {"name": "お名前", "address": "ご住所", "phone": "電話", "date": "調査日", "finished": "終了日"}
-    _add_sheet(book, "現場", {"項目": 12, "内容": 50}, [[label, about[key]] for key, label in labels.items()])
-    _add_photos(
+    add_sheet(book, "現場", {"項目": 12, "内容": 50}, [[label, about[key]] for key, label in labels.items()])
+    add_photos(
         book, [(room["name"], _photo(visit, name)) for room in content["rooms"].values() for name in room["photos"]]
     )
     book.save(buffer := io.BytesIO())
     return buffer.getvalue()
-
-
-def _add_sheet(book: Any, title: str, widths: dict[str, int], rows: list[list[Any]], numbers: str = "0") -> Any:
-    from openpyxl.styles import Alignment, Font
-
-    page = book.create_sheet(title)
-    for row in (list(widths), *rows):
-        page.append([_NOT_XML.sub(" ", value) if isinstance(value, str) else value for value in row])
-    for cell in (cell for row in page.iter_rows() for cell in row):
-        if isinstance(cell.value, str):
-            cell.data_type = "s"  # or text that begins with = would be a formula
-        cell.number_format = "@" if isinstance(cell.value, str) else numbers
-        cell.font, cell.alignment = Font(bold=cell.row == 1), Alignment(vertical="top")
-    for cell, width in zip(page[1], widths.values(), strict=True):
-        page.column_dimensions[cell.column_letter].width = width
-    page.freeze_panes = "A2"
-    return page
-
-
-def _add_photos(book: Any, photos: list[tuple[str, bytes | None]]) -> None:
-    from openpyxl.drawing.image import Image
-
-    page = _add_sheet(
-        book, "写真", {"部屋": 12, "写真": 70}, [[room, None if jpeg else "ファイルなし"] for room, jpeg in photos]
-    )
-    for row, (_, jpeg) in enumerate(photos, 2):
-        if jpeg:
-            picture = Image(io.BytesIO(jpeg))
-            picture.width, picture.height = picture.width * _PHOTO_PIXELS // picture.height, _PHOTO_PIXELS
-            page.add_image(picture, f"B{row}")
-            page.row_dimensions[row].height = _PHOTO_ROW_POINTS

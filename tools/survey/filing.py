@@ -1,10 +1,9 @@
 """The calls that a statement could be, for each tool that takes any name. The router's ranker chooses among them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Any
 
-from voice_agent.api import MILLIMETRES, YEN, Filer, Filing, Statement
+from voice_agent.api import Filer, Filing, Statement
 
 from . import finding
 from .filing_setting import names_and_place, room_argument
@@ -13,8 +12,6 @@ from .names import ANOTHER, Name, is_a_position, parse, words_in
 from .snapshot import Snapshot
 from .subjects import subjects
 from .visit import Visit
-
-_LEAST_PRICE = 500  # a smaller bare number is a quantity
 
 
 def filers(visit: Snapshot) -> dict[str, Filer]:
@@ -34,8 +31,6 @@ def filers(visit: Snapshot) -> dict[str, Filer]:
         "read_back": lambda s: by_entry(s) if s.arguments.get("what") == "recorded" and s.names else by_room(s),
         "erase": by_entry,
         "undo": lambda statement: _undoing(visit, statement),
-        "add_line": _line,
-        "give_discount": _discount,
     }
 
 
@@ -119,29 +114,3 @@ def _undoing(visit: Visit, statement: Statement) -> list[Filing]:
     name = parse(*(part.spelling for part in words_in(statement.words)))
     is_the_last = all(name.covers(done) or done.what == "メモ" for done in last)
     return [Filing([{}], exists=1 if name.label and last else 0)] if not name.label or is_the_last else []
-
-
-def _prices(statement: Statement) -> tuple[Sequence[Any], Sequence[Any]]:
-    quantities = statement.quantities
-    prices = [q for q in quantities if q.unit == YEN] or [
-        q for q in quantities if not q.unit and q.value >= _LEAST_PRICE
-    ]
-    return prices, [quantity for quantity in quantities if quantity not in prices]
-
-
-def _line(statement: Statement) -> list[Filing]:
-    prices, counts = _prices(statement)
-    arguments = dict(statement.amends or {})
-    if name := "".join([f"{statement.place}の" * bool(statement.place), "の".join(statement.names)]):
-        arguments["name"] = name.removesuffix("の")
-    if prices:
-        arguments["price"] = abs(round(prices[-1].value))
-    if counts:
-        count = next((count for count in counts if count.value != 1), counts[0])
-        arguments["quantity"] = count.value / 1000 if count.unit == MILLIMETRES else count.value
-    return [Filing([arguments], plausible=1 if prices else -1)]
-
-
-def _discount(statement: Statement) -> list[Filing]:
-    prices, _ = _prices(statement)
-    return [Filing([{"amount": abs(round(prices[-1].value))}], plausible=1)] if prices else []

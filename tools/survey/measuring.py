@@ -18,10 +18,11 @@ from voice_agent.api import (
 
 from . import checklist, finding
 from .entry import Entry
+from .estimating import following
 from .names import parse
 from .rooms import Room
 from .sheet import Sheet
-from .visit import Visit
+from .visit import LEFT_OUT, Visit
 
 THING = Label(ask="何のことですか？")
 _LARGEST = 1_000_000  # a kilometre
@@ -50,12 +51,15 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         label = _where(visit, place) + entry.title
         _question(visit, place, entry, label, has_unit=bool(unit))
         old = next((other for other in visit.entries(place.key) if other.place == entry.place), entry)
+        fitted = following.chosen_that_fit(visit, place)
         visit.write(place, entry)
+        ruled_out, follow_up = following.ruled_out(visit, fitted)
         said = f"{label}、{entry.spoken}"
         text = said if old.spoken == entry.spoken else f"{label}、{old.spoken}を{entry.spoken}に変更"
         is_code = entry.field and entry.field.kind == "code"
         return Reply(
-            f"{lead}{text}。",
+            f"{lead}{text}。{ruled_out}",
+            follow_up=follow_up,
             change=f"{place.name}への移動と、" * bool(lead) + said,
             focus={"category": None, "product": None} if is_code else {},
         )
@@ -81,7 +85,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
     ) -> Reply:
         visit = Visit(context, sheet)
         place = visit.find_room(room)
-        checklist.settle(visit, place, parse(thing), checklist.LEFT_OUT)
+        checklist.settle(visit, place, parse(thing), LEFT_OUT)
         said = f"{_where(visit, place) + thing if thing else place.name}、対象外"
         return Reply(f"{said}。", change=said)
 

@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 from voice_agent.api import READ_ONLY, Context, Pack, Reply
 
 from . import checklist, finding
+from .estimating import keeping
+from .estimating.showing import warning
 from .measuring import THING, spoken_entries
-from .revise import Reviser, spoken_total
 from .sheet import Sheet
 from .visit import Visit
 
@@ -26,13 +27,13 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         if what == "last":
             return Reply(context.last_reply or "まだ、何も言っていません。", repeats=True)
         if what == "estimate":
-            revise = Reviser(visit)
-            plan = revise.before
-            labels = "、".join(dict.fromkeys([*(line.label for line in plan.lines.values()), *plan.extras]))
+            plan = keeping.load(visit)
+            sold = (line.label if line.is_fixture else line.product.name for line in plan.lines.values())
+            labels = "、".join([*sold, *plan.work, *plan.reductions])
             return (
-                f"見積は、{labels}。{spoken_total(plan)}{revise.warning(plan)}"
+                f"見積は、{labels}。{plan.spoken_total}{warning(visit, plan)}"
                 if labels
-                else "見積に、何も入っていません。"
+                else f"見積に、何も入っていません。{warning(visit, plan)}"
             )
         if what == "missing":
             return missing(visit, room)

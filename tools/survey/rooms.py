@@ -11,6 +11,7 @@ from .sheet import Sheet
 
 _FLOOR = re.compile("(?:階|かい|がい|F)の?")
 _FIRST_FLOOR, _UPSTAIRS = re.compile("^(?:下|した|いっかい|母屋)"), re.compile("^(?:上|うえ|にかい)")
+_WHICH = re.compile("(?:[1-9一二三]階|いっかい|にかい)の?|(?:もう[一1]つ|[2二](?:つ|台)目)の")
 
 
 class Room(NamedTuple):
@@ -43,6 +44,19 @@ class Rooms:
         if self._sheet.rooms[first.key].only_one:
             return first
         return self._one_of(first, which, parse(words).ordinal, here)
+
+    def of_kind(self, kind: str, words: str, here: str) -> Room | None:
+        """The one that the words tell from the others of its kind, by its floor or its number."""
+        which = _WHICH.search(read(words).text)
+        if not which or self._sheet.rooms[kind].only_one:
+            return next(
+                (room for room in self.all.values() if room.kind == kind != room.key and room.name in words), None
+            )
+        return self.find(which[0].removesuffix("の") + "の" + self.all[kind].name, here)
+
+    @staticmethod
+    def without_floor(words: str) -> str:
+        return _WHICH.sub("", read(words).text)
 
     def _one_of(self, first: Room, which: str, ordinal: int, here: str) -> Room:
         others = [room for room in self.all.values() if room.kind == first.key and room != first]

@@ -30,7 +30,8 @@ from .names import Name, parse
 
 OFFICE_FILE = "survey.toml"
 Percent = Annotated[int, Limits(ge=0, le=100)]
-Money = Annotated[int, Limits(ge=0)]
+Money = Annotated[int, Limits(ge=0, lt=10**9)]
+Words = Annotated[str, Limits(max_length=1000)]
 Key = Annotated[str, Limits(pattern=r"^[a-z][a-z0-9_]*$")]
 SomeNames = Annotated[list[str], Limits(min_length=1)]
 
@@ -89,11 +90,16 @@ class Work(BaseModel, extra="forbid"):
 
 
 class Rates(BaseModel, extra="forbid"):
-    company: str
+    company: Words
+    address: Words
+    phone: Words
+    registration: str = Limits(pattern=r"^(T\d{13})?$")  # as an issuer of qualified invoices
     margin_points: Percent
     overhead_percent: Percent
     tax_percent: Percent
     valid_days: int = Limits(ge=1, le=365)
+    period: Words
+    payment: Words
     exclusions: list[str]
     work: dict[str, Work]
 
@@ -155,7 +161,7 @@ def load_sheet(data: Path) -> Sheet:
     sheet = tomllib.loads(Path(__file__).with_name("sheet.toml").read_text(encoding="utf-8"))
     try:
         changes = tomllib.loads(read_text(office)) if office.is_file() else {}
-        return Sheet.model_validate(_overlaid(sheet, changes))
+        return Sheet.model_validate(overlaid(sheet, changes))
     except ValidationError as error:
         first = error.errors()[0]
         raise UserError(f"{office}: {'.'.join(map(str, first['loc']))} {first['msg']}.") from error
@@ -163,7 +169,7 @@ def load_sheet(data: Path) -> Sheet:
         raise UserError(f"Cannot read {office}: {error}.") from error
 
 
-def _overlaid(base: Any, changes: Any) -> Any:
+def overlaid(base: Any, changes: Any) -> Any:
     if not (isinstance(base, dict) and isinstance(changes, dict)):
         return changes
-    return base | {key: _overlaid(base.get(key), value) for key, value in changes.items()}
+    return base | {key: overlaid(base.get(key), value) for key, value in changes.items()}

@@ -5,6 +5,8 @@ from functools import cache, cached_property
 from voice_agent.api import Context
 
 from . import checklist
+from .estimating import keeping
+from .estimating.plan import Estimate
 from .rooms import Room, Rooms
 from .sheet import Sheet
 from .visit import Visit
@@ -17,6 +19,10 @@ class Snapshot(Visit):
         self.values = cache(super().values)  # type: ignore[method-assign]
         self.find_room = cache(super().find_room)  # type: ignore[method-assign]
         self.awaited = cache(lambda room: {item.key for item in checklist.missing(self, room)})
+
+    @cached_property
+    def estimate(self) -> Estimate:
+        return keeping.load(self)
 
     @cached_property
     def rooms(self) -> Rooms:

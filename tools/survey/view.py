@@ -5,32 +5,37 @@ from typing import Any
 from voice_agent.api import MILLIMETRES, Context, Screen, yen
 
 from ..catalog.lookup import CATEGORY_NAMES, card
-from . import checklist, estimate
+from . import checklist
+from .estimating import filing, keeping
+from .estimating.fit import misfit_here
+from .estimating.showing import for_the_homeowner
+from .estimating.wording import ProductDirectory
 from .filing import filers
 from .filing_setting import NOTE, room_argument
-from .fit import Fit
 from .measuring import spoken_entries
-from .revise import Reviser
 from .rooms import Room
 from .sheet import Sheet
 from .snapshot import Snapshot
 from .visit import Visit
 
+_MOST_SUGGESTED = 200
 _ALWAYS_THERE = ("天井", "排水", "構造")
 
 
 def screen(sheet: Sheet, context: Context) -> Screen:
     visit = Snapshot(context, sheet)
-    plan, room = estimate.load(visit), visit.room
+    plan, room = visit.estimate, visit.room
     values = spoken_entries([entry for entry in visit.entries(room.key) if not entry.is_note])
-    products = "、".join(f"{line.product.name} ({line.product.model})" for line in plan.lines.values())
+    named = (f"{line.product.name} ({line.product.model})" for line in plan.lines.values())
+    products = "、".join([*named, *plan.work, *plan.reductions])
     description = f"部屋: {room.name}。記録: {values or 'なし'}。見積: {products}、税込み{yen(plan.total)}。"
-    return Screen(description, directories={"product": visit.catalog}, filers=filers(visit))
+    return Screen(
+        description, directories={"product": ProductDirectory(visit)}, filers=filers(visit) | filing.filers(visit)
+    )
 
 
 def view(sheet: Sheet, context: Context) -> dict[str, Any]:
     visit = Visit(context, sheet)
-    revise, misfit = Reviser(visit), Fit(visit)
     room, touched = visit.room, checklist.touched(visit)
     products = filter(None, map(visit.catalog.by_model, context.focus.get("_cards") or ()))
     return {
@@ -56,8 +61,9 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
         ],
         "fields": _tiles(visit, room),
         "photos": [f"{visit.id}/{name}" for name in visit.photos(room.key)],
-        "estimate": revise.before.for_the_homeowner() | {"misfits": revise.misfits(revise.before)},
-        "products": [card(product) | {"misfit": misfit(product)} for product in products],
+        "estimate": for_the_homeowner(visit, keeping.load(visit)),
+        "products": [card(product) | {"misfit": misfit_here(visit, product)} for product in products],
+        "usual": [*(item.name for item in visit.catalog.work), *list(visit.catalog.parts)[:_MOST_SUGGESTED]],
         "categories": CATEGORY_NAMES,
         "source": visit.catalog.citation,
         "plans": context.focus.get("_plans"),

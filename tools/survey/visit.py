@@ -9,13 +9,15 @@ from voice_agent.api import MILLIMETRES, Context, Offer, spoken_date
 
 from ..catalog import Catalog
 from .entry import Entry
+from .firm import firm_rates
 from .rooms import Room, Rooms
-from .sheet import Sheet
+from .sheet import Rates, Sheet
 
 _LIST, _SEATS = "survey.list", "survey.seats"
 _DETAILS, _VALUES, _PHOTOS = "survey.visits", "survey.values", "survey.photos"
 _ENTRIES, _SOURCES = "survey.entries", "survey.sources"
 _PARTS = (_DETAILS, _VALUES, _ENTRIES, _SOURCES, _PHOTOS)
+LEFT_OUT = "対象外"
 _START_ANEW = "新しい現場を始めて、続けますか？"
 
 
@@ -39,6 +41,10 @@ class Visit:
     @cached_property
     def catalog(self) -> Catalog:
         return Catalog(self._records)
+
+    @cached_property
+    def rates(self) -> Rates:
+        return firm_rates(self._records, self.sheet)
 
     @property
     def exists(self) -> bool:
@@ -170,6 +176,10 @@ class Visit:
         """For good: another device may write there before this change is undone."""
         if room.key not in self.rooms.all:
             self.keep(f"rooms/{room.key}", room[1:])
+
+    def left_out(self, room: Room) -> set[str]:
+        """The labels of what is not part of the job. An empty one stands for the whole room."""
+        return {item["label"] for item in self.details(f"settled/{room.key}").values() if item["reason"] == LEFT_OUT}
 
     def used_rooms(self) -> set[str]:
         """Those that were entered, or hold anything."""

@@ -4,9 +4,9 @@ import shutil
 
 from voice_agent.api import PROPOSED, UNDOABLE, Context, Impossible, Pack, Reply
 
-from . import estimate
+from .estimating import keeping
+from .estimating.showing import warning
 from .reading import missing
-from .revise import Reviser
 from .sheet import Sheet
 from .visit import Visit
 
@@ -34,9 +34,8 @@ def declare(pack: Pack, sheet: Sheet) -> None:
             raise Impossible("この現場の調査は、すでに終了しています。")
         visit.close_history()
         visit.describe(finished=context.now.date().isoformat())
-        estimate.freeze(visit)
-        revise = Reviser(visit)
-        proposal = f"{missing(visit)}{revise.warning(revise.before)}調査を終了します。"
+        keeping.freeze(visit)
+        proposal = f"{missing(visit)}{warning(visit, keeping.load(visit))}調査を終了します。"
         return Reply("調査を終了しました。お疲れさまでした。", proposal=proposal, change="調査の終了")
 
     @pack.tool("終了した調査や、前の日の調査を再開する", effects=UNDOABLE)

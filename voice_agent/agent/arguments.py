@@ -3,13 +3,17 @@
 import enum
 import re
 import types
+import unicodedata
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from pydantic.fields import FieldInfo
+
 Value = int | float | str | bool
 LONGEST_TEXT, LONGEST_LABEL = 2000, 60
+_LONGEST_TITLE = 12
 # Of several dates or times. The target is where something goes: the 金曜 of 明日の会議を金曜に.
 Which = Literal["first", "last", "target"]
 
@@ -17,19 +21,27 @@ Which = Literal["first", "last", "target"]
 @dataclass(frozen=True, kw_only=True)
 class Kind:
     ask: str = ""  # the question when the argument is missing
+    title: str = ""  # what people call the argument
 
     def problem(self, value: object, arguments: Mapping[str, Any], offered: Container[object]) -> str | None:
         """Why `value` is not allowed, beyond its Python type. `offered` holds the options now on screen."""
         return None
 
 
+@dataclass(frozen=True, kw_only=True)
+class Number(Kind):
+    unit: str = ""  # what is said in another is turned into it
+    least: float | None = None
+    most: float | None = None
+
+
 @dataclass(frozen=True)
-class Integer(Kind):
+class Integer(Number):
     """A whole number."""
 
 
 @dataclass(frozen=True)
-class Real(Kind):
+class Real(Number):
     """Any number."""
 
 
@@ -186,7 +198,8 @@ def kind_of(annotation: Any) -> Kind | None:
     """The kind that a type annotation declares, or None when it is not supported."""
     origin, parts = get_origin(annotation), get_args(annotation)
     if origin is Annotated:
-        return next((note for note in parts[1:] if isinstance(note, Kind)), None) or kind_of(parts[0])
+        kind = next((note for note in parts[1:] if isinstance(note, Kind)), None) or kind_of(parts[0])
+        return kind and _described(kind, FieldInfo.from_annotation(annotation))
     if origin in (Union, types.UnionType):
         present = [part for part in parts if part is not type(None)]
         return kind_of(present[0]) if len(present) == 1 else None
@@ -196,6 +209,24 @@ def kind_of(annotation: Any) -> Kind | None:
         return self_named([member.value for member in annotation])
     plain: dict[Any, Kind] = {int: Integer(), float: Real(), str: Text(), bool: self_named([True, False])}
     return plain.get(annotation) if isinstance(annotation, type) else None
+
+
+def _described(kind: Kind, field: FieldInfo) -> Kind:
+    """With what pydantic's `Field` says. A unit may stand in brackets after the title: 重さ(グラム)."""
+    words = unicodedata.normalize("NFKC", field.title or field.description or "")
+    title, _, bracketed = words.removesuffix(")").partition("(")
+    kind = replace(kind, title=kind.title or title.strip() * (len(title) <= _LONGEST_TITLE))
+    if not isinstance(kind, Number):
+        return kind
+    extra = field.json_schema_extra if isinstance(field.json_schema_extra, dict) else {}
+    least, most = (
+        next(
+            (getattr(rule, name) for rule in field.metadata for name in names if getattr(rule, name, None) is not None),
+            own,
+        )
+        for names, own in ((("ge", "gt"), kind.least), (("le", "lt"), kind.most))
+    )
+    return replace(kind, unit=kind.unit or str(extra.get("unit", bracketed)), least=least, most=most)
 
 
 def self_named(values: Sequence[Value]) -> Choice:

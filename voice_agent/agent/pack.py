@@ -6,6 +6,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from voice_agent.agent import undoing
 from voice_agent.agent.arguments import Choice
 from voice_agent.agent.examples import DECLINE, EARLIER, IGNORE, RESERVED_LABELS, SEQUENCES, Example, read_examples
 from voice_agent.agent.tool import Context, Effects, Reach, Reply, Screen, Tool
@@ -26,11 +27,14 @@ class Web:
     shared: Path | None = None  # more of the page's files, under shared/
     files: str = ""  # a folder in the data folder that the page may read, under files/
     announce: Callable[[Context], Reply | None] | None = None  # polled: something to say unasked
+    # What staff pages may POST to staff/NAME: given the JSON in the `options` header and the body, each returns JSON or a file.
+    posts: Mapping[str, Callable[[Context, Any, bytes], Any]] = field(default_factory=dict)
 
 
 class Export(NamedTuple):
     file_name: str
     make: Callable[[Context, str], bytes]  # given which visit or owner, or "" for the current one
+    title: Callable[[Context, str], str] | None = None  # given the same, what a browser names the download
 
 
 class Stored(NamedTuple):
@@ -41,7 +45,8 @@ class Stored(NamedTuple):
     value: int | float | str
     field: str = ""  # if it fills one of a fixed set
     is_words: bool = False  # a note, which cannot be a wrong value
-    is_priced: bool = False  # a line of an estimate, whose value is its amount
+    is_priced: bool = False  # a line of an estimate, whose value is its amount; a fixture's `field` is its kind
+    quantity: float = 1
 
 
 @dataclass
@@ -60,6 +65,7 @@ class Pack:
     # Erases what it may no longer keep: at each start and now and then, and with True for `logs purge`.
     tidy: Callable[[Context, bool], None] | None = None
     terms: Mapping[str, Collection[str]] = field(default_factory=dict)  # the trade's "things" and "measures"
+    undo: bool = True  # whether its undoable tools can be taken back by voice
     tools: dict[str, Tool] = field(default_factory=dict)
     declared_examples: list[Example] = field(default_factory=list)
 
@@ -100,6 +106,19 @@ class Toolbox:
         """`outside` packs come from the settings, and so are no part of the name."""
         self.name = ",".join(pack.name for pack in packs)
         packs = [*packs, *outside]
+        tools = [tool for pack in packs for tool in pack.tools.values()]
+        undoable = (
+            pack
+            for pack in packs
+            if pack.undo and any(t.effects.undoable and not t.effects.read_only for t in pack.tools.values())
+        )
+        if not any(tool.effects.undoes or tool.name == undoing.undo.__name__ for tool in tools) and (
+            first := next(undoable, None)
+        ):
+            packs[packs.index(first)] = copy = replace(
+                first, tools={**first.tools}, declared_examples=[*first.declared_examples]
+            )
+            copy.tool(undoing.DESCRIPTION, effects=undoing.EFFECTS, examples=undoing.EXAMPLES)(undoing.undo)
         self.packs = {pack.name: pack for pack in packs}
         self.vocabulary = "".join(pack.vocabulary for pack in packs)
         self.refusal = packs[0].refusal

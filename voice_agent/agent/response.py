@@ -66,6 +66,7 @@ class Response:
         self._step = self._records.journal.new_step()
         self._calls: list[Call] = []
         self._sentences: list[str] = []
+        self._follow_ups: list[Intent] = []
         self._outcome: Outcome | None = None
         self._open_question: Question | None = None
         self.notes: list[str] = []
@@ -242,12 +243,18 @@ class Response:
             self._propose([checked[place] for place in places])
             for place, call in zip(places, [self._calls.pop(at_once) for _ in places], strict=True):
                 self._calls.insert(first_call + place, call)  # `calls` keeps the order in which they were said
+        if self._follow_ups and not (state.question or places):
+            self._propose(
+                [result.intent for result in self._executor.rehearse(self._follow_ups) if result.status == "done"]
+            )
         if state.question:
             self.asked = True  # a "yes" now answers the question; a proposal stays for a tap
 
     def _run_now(self, intent: Intent) -> None:
         result = self._executor.run(intent, self._step)
         self._add(result)
+        if (said := result.reply.follow_up) and Intent(*said) not in self._follow_ups:
+            self._follow_ups.append(Intent(*said))
         self._state.question = self._open_question if result.reply.repeats else result.question
         self.asked |= result.reply.repeats and result.reply.text.endswith(ASK_APPROVAL)
         self._state.last_entry = self._records.journal.latest_entry() if result.changes else 0
@@ -281,7 +288,7 @@ class Response:
             public = {name: value for name, value in result.reply.focus.items() if not name.startswith("_")}
             state.focus = {**state.focus, **public}
             proposal.append(result)
-        state.last_entry = 0
+        state.last_entry *= intents[0] in self._follow_ups if intents else 1  # the value can still be corrected
         if proposal:
             state.proposal, state.question = proposal, None
             self._sentences.append(ASK_APPROVAL)

@@ -5,9 +5,10 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, Literal, Protocol, get_type_hints
+from typing import Annotated, Any, Literal, Protocol, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic.fields import FieldInfo
 
 from voice_agent.agent.arguments import (
     Choice,
@@ -28,7 +29,7 @@ from voice_agent.agent.arguments import (
     has_type,
     kind_of,
 )
-from voice_agent.agent.statement import Filer
+from voice_agent.agent.statement import Filer, Said
 from voice_agent.store.records import Records
 
 # Who may call a tool: any router; only the on-device one, so that its words stay here; or only a tap.
@@ -99,6 +100,7 @@ class Reply:
     repeats: bool = False  # it says the last reply again, so a question in that still stands
     slower: bool = False  # from now on
     louder: bool = False
+    follow_up: Said | None = None  # a call to propose next
 
 
 @dataclass(frozen=True)
@@ -166,6 +168,7 @@ class Tool:
     pack: str
     reach: Reach = "any"
     outside_schema: Mapping[str, Any] | None = None  # a server's own JSON Schema, which then stands in for `model`
+    defaults: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def declare(
@@ -177,7 +180,17 @@ class Tool:
         wants_context = bool(parameters) and hints.get(parameters[0].name) is Context
         kinds: dict[str, Kind] = {}
         fields: dict[str, Any] = {}
+        defaults: dict[str, Any] = {}
         for parameter in parameters[wants_context:]:
+            if isinstance(described := parameter.default, FieldInfo):  # quantity: int = Field(1, ge=1)
+                hints[parameter.name] = Annotated[hints[parameter.name], described]
+                defaults |= (
+                    {}
+                    if described.is_required()
+                    else {parameter.name: described.get_default(call_default_factory=True)}
+                )
+            elif described is not parameter.empty:
+                defaults[parameter.name] = described
             kind = kind_of(hints.get(parameter.name))
             if kind is None or parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise TypeError(
@@ -188,9 +201,11 @@ class Tool:
                 raise TypeError(f"Tool {name}: argument '{parameter.name}' must follow the Choice '{kind.argument}'.")
             kinds[parameter.name] = kind
             fields[parameter.name] = (hints[parameter.name], None)
-        required = [p.name for p in parameters[wants_context:] if p.default is p.empty]
+        required = [name for name in kinds if name not in defaults]
         model = create_model(name, __config__=ConfigDict(extra="forbid", protected_namespaces=()), **fields)
-        return cls(name, description, effects, function, kinds, required, model, wants_context, pack, reach)
+        return cls(
+            name, description, effects, function, kinds, required, model, wants_context, pack, reach, defaults=defaults
+        )
 
     def kind(self, argument: str, arguments: Mapping[str, Any]) -> Kind | None:
         """The argument's kind, given the others. None while the choice that decides it is missing."""
@@ -263,7 +278,7 @@ class Tool:
         return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
 
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:
-        typed = self._validated(arguments)
+        typed = {**self.defaults, **self._validated(arguments)}
         reply = self.function(context, **typed) if self.wants_context else self.function(**typed)
         return reply if isinstance(reply, Reply) else Reply(str(reply))
 

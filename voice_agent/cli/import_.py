@@ -2,6 +2,7 @@
 
 import json
 from argparse import Namespace
+from dataclasses import replace
 
 from voice_agent.assistant import Assistant
 from voice_agent.cli.display import out, printable
@@ -17,6 +18,9 @@ def run(settings: Settings, options: Namespace) -> None:
         raise UserError(f"The pack {name} imports nothing.")
     workplace = assistant.workplace()
     with workplace.database.reading():
-        report = pack.importer(workplace.context(pack.name), options.file, options.name)
+        context = workplace.context(pack.name)
+        said = {name: vars(options).get(name, []) for name in ("column", "kind")}
+        context = replace(context, settings={**context.settings, **said}, rehearsal=vars(options).get("dry_run", False))
+        report = pack.importer(context, options.file, options.name)
     lines = "\n".join(map(printable, report.splitlines()))
     out.print(json.dumps({"report": report}, ensure_ascii=False) if options.json else lines)

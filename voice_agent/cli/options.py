@@ -70,6 +70,12 @@ def parser() -> argparse.ArgumentParser:
     export.add_argument("--list", action="store_true", help="list the visits")
     catalog = command("catalog", "replace the sample catalogue with the office's price list", audio=False)
     catalog.add_argument("action", choices=("import",))
+    catalog.add_argument("--dry-run", action="store_true", help="show how it would be read, and change nothing")
+    for flag, value, text in (
+        ("--column", "HEADING=HOW", "what a column is, such as 納品単価=仕入値,税抜; remembered"),
+        ("--kind", "MODEL=KIND", "what a row is, such as AB-100=トイレ or AB-200=部材; remembered"),
+    ):
+        catalog.add_argument(flag, action="append", default=[], metavar=value, help=text)
     importing = command("import", "bring in a calendar (.ics) or a receipt, for --pack", audio=False)
     for imports, pack, name in ((catalog, "survey", "what answers call it"), (importing, None, "whose calendar it is")):
         imports.add_argument("file", type=Path, metavar="FILE")

@@ -45,7 +45,16 @@ class Fact(BaseModel, extra="forbid"):
 
 class PricedLine(BaseModel, extra="forbid"):
     about: Pattern
-    amount: int
+    amount: int | None = None
+    quantity: float | None = None
+    fixture: bool = False  # a whole fixture, named by its kind
+    absent: bool = False
+
+    def holds(self, stored: Sequence[Stored]) -> bool:
+        lines = (item for item in stored if item.is_priced and bool(item.field) == self.fixture)
+        named = [item for item in lines if re.search(self.about, plain(item.field or item.label))]
+        is_counted = self.quantity in (None, sum(item.quantity for item in named))
+        return self.absent != (is_counted and any(self.amount in (None, item.value) for item in named))
 
 
 class Line(BaseModel, extra="allow"):
@@ -127,5 +136,4 @@ def _findings(
         if line.answer is not None:
             yield "answers_right", all(re.search(pattern, plain(turn.reply)) for pattern in line.answer), detail
         for wanted in line.lines:
-            priced = (item for item in stored if item.is_priced and item.value == wanted.amount)
-            yield "lines_right", any(re.search(wanted.about, plain(item.label)) for item in priced), detail
+            yield "lines_right", wanted.holds(stored), f"{detail} lacks {wanted.model_dump_json(exclude_defaults=True)}"

@@ -9,7 +9,7 @@ from voice_agent.japanese.phrase import KANJI_NUMERALS, PAUSE, Phrase, read
 
 LETTER_NAMES = {
     "A": "エー", "B": "ビー", "C": "シー", "D": "ディー デー", "E": "イー", "F": "エフ", "G": "ジー",
-    "H": "エイチ エッチ", "I": "アイ", "J": "ジェー", "K": "ケー", "L": "エル", "M": "エム", "N": "エヌ",
+    "H": "エイチ エッチ", "I": "アイ", "J": "ジェー ジェイ", "K": "ケー", "L": "エル", "M": "エム", "N": "エヌ",
     "O": "オー", "P": "ピー", "Q": "キュー", "R": "アール", "S": "エス", "T": "ティー テー", "U": "ユー",
     "V": "ブイ", "W": "ダブリュー ダブリュ ダブル", "X": "エックス", "Y": "ワイ", "Z": "ゼット ズィー",
     "-": "ハイフン", "#": "シャープ", "/": "スラッシュ", "(": "カッコ", ")": "カッコトジ トジカッコ カッコトジル",
@@ -21,6 +21,7 @@ _PIECES = _LETTERS | {word: str(digit) for word, digit in DIGIT_WORDS.items()}
 _PIECE = re.compile("[A-Z0-9#/()-]|" + "|".join(sorted(_PIECES, key=len, reverse=True)))
 # キュー after a letter is a Q if a の, written digits or four more digits follow: ジーキューの1639.
 _AFTER_A_Q = re.compile(f"の|、?[0-9]|(、?({'|'.join(DIGIT_WORDS)})){{4}}")
+_A_COUNT = f"([{KANJI_NUMERALS}]|{'|'.join(DIGIT_WORDS)})+([^{KANJI_NUMERALS}ぁ-ヶー、。A-Z0-9-]|つ|こ|[ほぼぽ]ん|まい|けーす|ケース|はこ|せっと|セット)"
 _JOINER = re.compile(f"[{PAUSE}ーの.,]+")
 
 
@@ -44,8 +45,8 @@ def find_code(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> str | N
     return max((found.code for found in find_codes(phrase, masked)), key=len, default=None)
 
 
-def find_codes(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> list[Spelling]:
-    """Each run of letters and digits that has a digit and three characters, in upper-case ASCII."""
+def find_codes(phrase: Phrase, masked: Sequence[tuple[int, int]] = (), shortest: int = 3) -> list[Spelling]:
+    """Each run of letters and digits that has a digit, in upper-case ASCII."""
     # Only numbers said as a whole (にひゃくさんじゅう): digit by digit, leading zeros must survive.
     whole = {
         number.start: number
@@ -60,7 +61,10 @@ def find_codes(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> list[S
     while position <= len(sound):
         piece = _PIECE.match(sound, position)
         start = start if run else position
-        if position in whole:
+        if position in whole and re.search("[A-Z].*[0-9]{2}$", run):  # the count that follows it
+            runs.append(Spelling(_tidy(run), start, end))
+            run, position = "", whole[position].end
+        elif position in whole:
             run += str(whole[position].value)
             position = end = whole[position].end
         elif piece and _is_spelling(phrase, sound, piece, run):
@@ -72,7 +76,11 @@ def find_codes(phrase: Phrase, masked: Sequence[tuple[int, int]] = ()) -> list[S
         else:
             runs.append(Spelling(_tidy(run), start, end))
             run, position = "", position + 1
-    return [found for found in runs if len(found.code) >= 3 and re.search("[0-9]", found.code)]
+    return [
+        found
+        for found in runs
+        if len(found.code) >= (shortest if found.code[:1].isalpha() else 3) and re.search("[0-9]", found.code)
+    ]
 
 
 def _with_marks(phrase: Phrase) -> str:
@@ -84,7 +92,8 @@ def _with_marks(phrase: Phrase) -> str:
 def _is_whole(run: str, phrase: Phrase, resumes: int) -> bool:
     """What follows the pause is a count or another code, and no more of this one."""
     rest = phrase.text[phrase.offsets[resumes] :]
-    follows = "[A-Z]{2,}-?[0-9]{2}|[0-9]+[一-鿿ァ-ヶつ]" + "|[0-9]{2}" * bool(re.search("[0-9]{3}$", run))
+    follows = f"[A-Z]{{2,}}-?[0-9]{{2}}|[A-Z]-[0-9]|[0-9.]+([一-鿿ァ-ヶつ%]|まい|ほん|こ)|[0-9]+\\.[0-9]|{_A_COUNT}"
+    follows += "|[0-9]{2}|[0-9]($|[ぁ-ん。])" * bool(re.search("[0-9]{3}$|-[0-9]+$|^[A-Z][0-9]+$", run))
     return bool(re.search("[A-Z]", run) and re.search("[0-9]", run) and re.match(follows, rest))
 
 
@@ -110,7 +119,9 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
         return bool(run) and piece[0] in DIGIT_WORDS and not re.search("[0-9]", sound)
     if piece[0] in ("に", "ご", "いい", "いっ") and written != "イー":
         rest = sound[piece.end() :]
-        return bool(run) and (not rest or rest.startswith((PAUSE, "です")) or bool(_PIECE.match(rest)))
+        return bool(run) and (
+            not rest or rest.startswith((PAUSE, "です", "お", "が", "わ", "は")) or bool(_PIECE.match(rest))
+        )
     return True
 
 

@@ -1,5 +1,6 @@
 """Finds known names in a phrase by their sound."""
 
+import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -34,13 +35,13 @@ class Names(Generic[T]):
 
     def find(self, phrase: Phrase, known: Sequence[tuple[int, int]] = ()) -> list[Mention[T]]:
         """Mentions in order. Where two overlap, the one that explains more stays. `known` spans were heard right."""
-        loose = unvoiced(phrase.sound)
+        loose, bare = unvoiced(phrase.sound), phrase.text + phrase.text.replace("の", "")
         found: list[tuple[float, Mention[T]]] = []
         alike = process.cdist([loose], self._loose, scorer=fuzz.partial_ratio, score_cutoff=_LEAST_SIMILARITY)[
             0
         ].tolist()
         for (name, sound, loose_sound, value), similarity in zip(self._entries, alike, strict=True):
-            if not (similarity or name in phrase.text):
+            if not (similarity or name in bare):
                 continue
             spans = _exact_spans(phrase, name, sound)
             found += [(len(sound), Mention(value, start, end, True)) for start, end in spans]
@@ -68,8 +69,9 @@ def _exact_spans(phrase: Phrase, name: str, sound: str) -> list[tuple[int, int]]
         if len(sound) > 3 or (phrase.starts_word(start) and phrase.starts_word(end)):
             spans.append((start, end))
         start = phrase.sound.find(sound, end)
-    if not spans and (at := phrase.text.find(name)) >= 0:  # the dictionary read it another way here
-        inside = [i for i, offset in enumerate(phrase.offsets[:-1]) if at <= offset < at + len(name)]
-        if inside and phrase.offsets[inside[0]] == at and phrase.offsets[inside[-1] + 1] == at + len(name):
+    # The dictionary read it another way here, or a の has come between its kanji: 左の後ろ.
+    if not spans and (found := re.search(re.sub("(?<=[一-鿿])(?=[一-鿿])", "の?", re.escape(name)), phrase.text)):
+        inside = [i for i, offset in enumerate(phrase.offsets[:-1]) if found.start() <= offset < found.end()]
+        if inside and (phrase.offsets[inside[0]], phrase.offsets[inside[-1] + 1]) == found.span():
             spans.append((inside[0], inside[-1] + 1))
     return spans

@@ -53,6 +53,7 @@ _TOKEN = re.compile(
 _UNIT = re.compile("みり|せんち|めえとる|めえたあ|えん|ぷん|ふん|じかん|しゃく|へえべえ|あんぺあ")
 _CLOSES_A_NUMBER = re.compile(
     rf"$|{PAUSE}|{_UNIT.pattern}|ごお|かけ|ねん|がつ|あんぺあ|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|あ[るりっ]"
+    r"|こ(?![こちっのれ])|[ほぽ]ん|まい|けえす|は[こい]|ぱ[いっ]|きろ|ぐらむ|かしょ|かい|ひき|ぴき|せっと|りっとる"
 )
 _NOT_NUMERALS = re.compile("よさん|たくさん|おくさん|みなさん|けえさん|せえさん")  # their さん would join a number
 _MAX_TOKENS = 16
@@ -192,7 +193,7 @@ def _join_remainders(numbers: list[Number], sound: str) -> list[Number]:
         last = joined[-1]
         power = next((power for word, power in _POWER_WORDS.items() if sound.endswith(word, 0, last.end)), 0)
         between = sound[last.end : number.start].strip(PAUSE)
-        skips = between == "とんで" and last.value % 100 == 0 and number.value < 100
+        skips = between == "とんで" and number.value < 10 ** (len(digits := str(last.value)) - len(digits.rstrip("0")))
         if skips or (between == "と" and last.certain and number.certain and number.value < power // 10):
             joined[-1] = Number(last.value + number.value, last.start, number.end, True)
         else:

@@ -29,7 +29,7 @@ _VOWEL = {
 }
 _KANJI = re.compile("[一-鿿々]")
 _NUMERAL_OR_KANA = re.compile(f"[{KANJI_NUMERALS}\\dぁ-ー]+|[{KANJI_NUMERALS}]+[間尺寸]")
-_PUNCTUATION = re.compile(r"[^\w〜~〇.,:/#-]|_|(?<!\d)[.,:/]|[.,:/](?!\d)")
+_PUNCTUATION = re.compile(r"[^\w〜~〇.,:/#%°-]|_|(?<!\d)[.,:/]|[.,:/](?!\d)")
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Numbers with their signs and units. Lengths become millimetres."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -8,7 +9,7 @@ from decimal import Decimal
 from voice_agent.japanese.numbers import Number
 from voice_agent.japanese.phrase import Phrase
 
-MILLIMETRES, YEN, COUNT = "mm", "円", "count"
+MILLIMETRES, YEN, COUNT, KILO = "mm", "円", "count", "キロ"
 _LENGTH_UNIT = re.compile(
     "、?(?:(?P<mm>みり(?:めえとる|めえたあ)?|MM)|(?P<cm>せんち(?:めえとる|めえたあ)?|CM)"
     "|(?P<m>めえとる|めえたあ?|M(?![A-Z2]))|(?P<shaku>[しじ]ゃく)|(?P<sun>[すず]ん(?!ぽ))|(?P<ken>けん(?=$|はん|、|です)))"
@@ -19,17 +20,41 @@ _WRITTEN_LENGTH_UNIT = re.compile("(?P<shaku>尺)|(?P<sun>寸(?!法))|(?P<ken>�
 _HEARD_UNITS = {
     YEN: "えん", "号": "ごお(?!け)", "A": "あんぺあ|A(?![A-Z])", "V": "ぼると|V(?![A-Z])", "kW": "きろわっと|KW",
     "W": "わっと", "㎡": "へえべえ|へえほおめえとる|M2", "L": "りっとる|りったあ|L(?![A-Z])",
-    "MPa": "めが(?:ぱす(?:かる)?)?|MPA", "キロ": "きろ(?!く)(?:ぐらむ)?|KG", "インチ": "いんち", "%": "ぱあせんと",
+    "MPa": "めが(?:ぱす(?:かる)?)?|MPA", "kPa": "きろぱす(?:かる)?|KPA", "km": "きろめえ(?:とる|たあ)|KM",
+    KILO: "きろ(?!く)(?:ぐらむ)?|KG", "mg": "みりぐらむ|MG", "g": "ぐらむ|G(?![A-Z])", "ml": "みりりっとる|しいしい|ML|CC",
+    "インチ": "いんち", "%": "ぱあせんと",
     "人工": "にんく", "坪": "つぼ", "年": "ねん",
 }  # fmt: skip
 _OTHER_UNITS = [(unit, re.compile(sound)) for unit, sound in _HEARD_UNITS.items()]
 # Matched on the written text, as readings like かい and ど also begin other words.
 _WRITTEN_UNIT = re.compile(
-    "(?P<unit>人工|[号年度坪畳帖%])|[回枚個階時分秒月日人本台番軒件歳段つ口穴式面組箱]|[かカヶケ箇][所月]|トン|セット"
+    "(?P<unit>人工|時間|トン|[号年度℃坪畳帖%分秒]|°C)|[回枚個階時月日人本台番軒件歳段つ口穴式面組箱袋缶匹頭杯錠包束]|[かカヶケ箇][所月]|セット"
 )
-_KANA_COUNTER = re.compile("かしょ|まい|[ほぼぽ]ん|だい(?!たい)|[くぐ]ち|かい|しき|こ(?![こちっのれ])")
+_KANA_COUNTER = re.compile(
+    "かしょ|まい|[ほぼぽ]ん|だい(?!たい)|[くぐ]ち|かい|しき|けーす|ケース|せっと|はこ|ぱっく|[ひぴび]き|ふくろ|こ(?![こちっのれ])"
+)
 _LARGEST_KANA_COUNT = 30
-_MINUS = re.compile("(?:まいなす、?|(?<![0-9A-Z])-)$")
+_NATIVE_COUNTS = (
+    "ひとつ|ひとり|(?<![0-9])[1一]人",
+    "ふたつ|ふたり|(?<![0-9])[2二]人",
+    "みっつ",
+    "よっつ",
+    "いつつ",
+    "むっつ",
+    "ななつ",
+    "やっつ",
+    "ここのつ",
+)
+_NATIVE_COUNT = re.compile("|".join(f"({words})" for words in _NATIVE_COUNTS))
+_MINUS = re.compile("(?:(?:まいなす|れえか|ひょおてんか)、?|(?<![0-9A-Z])-)$")
+# A larger unit and the smaller part that may follow it: what that may be called, how many make one, and its limit.
+_PARTS = {
+    "度": (("分", ""), 10),
+    KILO: (("g", ""), 1000),
+    "時間": (("分",), 60),
+    "分": (("秒",), 60),
+    "L": (("ml",), 1000),
+}
 
 
 @dataclass(frozen=True)
@@ -39,6 +64,7 @@ class Quantity:
     end: int
     doubtful: bool = False
     unit: str = ""  # none for a bare number
+    scale: int = 1  # how many millimetres the unit that was said is
 
     @property
     def is_length(self) -> bool:
@@ -68,22 +94,49 @@ def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]
                 whole = found.pop()
                 # 1メートル5 is 1050 to some speakers and 1500 to others.
                 doubtful = whole.doubtful or part % 1 != 0 or (not unit and open_scale == 1000 and number.value < 10)
-                found.append(Quantity(whole.value + round(part), whole.start, end, doubtful, MILLIMETRES))
+                found.append(Quantity(whole.value + round(part), whole.start, end, doubtful, MILLIMETRES, whole.scale))
                 open_scale = scale
                 continue
+        names, parts = _PARTS.get(found[-1].unit, ((), 0)) if found and found[-1].end == number.start else ((), 0)
+        is_a_part = unit in names or (parts == 10 and sound.startswith("ぶ", number.end))
+        if (
+            is_a_part
+            and number.value < parts
+            and (unit or parts == 10 or number.value >= 50)
+            and found[-1].value % 1 == 0
+        ):
+            whole = found.pop()
+            total = int(abs(whole.value)) + number.value / parts
+            found.append(replace(whole, value=math.copysign(total, whole.value), end=end))
+            continue
         if not number.certain and unit in ("", "年"):
             continue
         value = number.value * (scale or 1)
-        if (scale or unit in ("畳", "帖", "坪")) and re.match("はん(?!た)", sound[end:]):
+        if (
+            unit not in ("", YEN, "年")
+            and re.match("はん(?![たぶのだ]|てえ|そく)|はんだ(?!ん)|はんの(?!お)", sound[end:])
+            and value % 1 == 0
+        ):
             value, end = value + Decimal(scale or 1) / 2, end + 2
         value *= -1 if _MINUS.search(sound[: number.start]) else 1
         is_traditional = scale % 1 != 0
         plain = round(value) if is_traditional or value % 1 == 0 else float(value)
-        found.append(Quantity(plain, number.start, end, is_traditional, unit))
+        found.append(Quantity(plain, number.start, end, is_traditional, unit, 1 if is_traditional else int(scale or 1)))
         open_scale = scale
     for half in re.finditer("半間|はん[けげ]ん", phrase.text):
         start, end = map(phrase.position, half.span())
         found.append(Quantity(round(30 * _SUN), start, end, True, MILLIMETRES))
+    for word in _NATIVE_COUNT.finditer(phrase.text):
+        start, end = map(phrase.position, word.span())
+        if all(end <= other.start or other.end <= start for other in found):
+            found.append(
+                Quantity(
+                    (word.lastindex or 0) + (0.5 if phrase.text.startswith("半", word.end()) else 0),
+                    start,
+                    end,
+                    unit=COUNT,
+                )
+            )
     return sorted(found, key=lambda quantity: quantity.start)
 
 
@@ -93,13 +146,15 @@ def _unit_after(phrase: Phrase, number: Number) -> tuple[Decimal | int, str, int
     if written := _WRITTEN_LENGTH_UNIT.match(phrase.text, offset):
         return _SCALES[str(written.lastgroup)], MILLIMETRES, phrase.position(written.end())
     if written := _WRITTEN_UNIT.match(phrase.text, offset):
-        return 0, written["unit"] or COUNT, phrase.position(written.end())
+        return 0, "度" if written["unit"] in ("℃", "°C") else written["unit"] or COUNT, phrase.position(written.end())
     for unit, pattern in _OTHER_UNITS:
         if (heard := pattern.match(sound, number.end)) and phrase.starts_word(heard.end()):
             return 0, unit, heard.end()
     heard = _LENGTH_UNIT.match(sound, number.end)
     if heard and (heard.lastgroup in ("mm", "cm", "m") or number.value <= _LARGEST_KANA_COUNT):
         return _SCALES[str(heard.lastgroup)], MILLIMETRES, heard.end()
+    if not phrase.is_spelled and re.match("ど(?![おこれんあ])", sound[number.end :]):
+        return 0, "度", number.end + 1
     counter = _KANA_COUNTER.match(phrase.text, offset)
     if counter and number.value <= _LARGEST_KANA_COUNT and (number.certain or not phrase.is_spelled):
         return 0, COUNT, phrase.position(counter.end())

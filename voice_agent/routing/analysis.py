@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from zlib import crc32
 
-from voice_agent.agent.arguments import Choice, Date, Place, Time, Value
+from voice_agent.agent.arguments import Choice, Code, Date, Place, Time, Value
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.codes import Spelling, find_codes
 from voice_agent.japanese.dates import find_moments
@@ -16,7 +16,7 @@ from voice_agent.japanese.numbers import Number, find_numbers
 from voice_agent.japanese.phrase import PAUSE, Phrase
 from voice_agent.japanese.quantities import Quantity, find_quantities
 
-NUMBER, DATE, TIME, DURATION = "#", "\uf8fd", "\uf8fe", "\uf8ff"
+NUMBER, CODE, DATE, TIME, DURATION = "#", "\uf8fc", "\uf8fd", "\uf8fe", "\uf8ff"
 _SOME_DAY = datetime(2024, 1, 1)  # only where dates are matters here, not which they are
 _SMALL = ("ぜろ", "いち", "に", "さん", "よん", "ご", "ろく", "なな", "はち", "きゅう")
 _PRIVATE_USE = 0xE000
@@ -61,6 +61,7 @@ class Analyzer:
         terms = (item for pack in toolbox.packs.values() for item in pack.terms.items())
         self._terms = Lexicon((word, kind) for kind, words in terms for word in words)
         self.sorts = {key: _sort(key, choice, toolbox) for key, choice in choices(toolbox)}
+        self._takes_codes = any(isinstance(kind, Code) for kind in kinds)
         self._has_moments = any(isinstance(kind, Date | Time) for kind in kinds)
 
     def _mentions(self, phrase: Phrase) -> dict[str, list[Mention[Value]]]:
@@ -88,13 +89,15 @@ class Analyzer:
             for mention in found:
                 spans[mention.start, mention.end] = spans.get((mention.start, mention.end), "") + key
         masked = [(m.start, m.end) for found in mentions.values() for m in found if m.exact and m.end - m.start > 2]
-        codes = find_codes(phrase, masked)
+        codes = find_codes(phrase, masked, shortest=2 if self._takes_codes else 3)
         coded = {position for code in codes if code.is_certain for position in range(code.start, code.end)}
         terms = [term for term in self._terms.find(phrase) if _is_a_term(term, phrase) and term.start not in coded]
         masked += [(term.start, term.end) for term in terms if term.end - term.start > 3]
         numbers = find_numbers(phrase, [*masked, *moments])
-        number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in numbers if n.certain} | moments
+        free = (n for n in numbers if n.certain and n.start not in coded)
+        number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in free} | moments
         numbers = [number for number in numbers if number.start not in coded]
+        number_symbols = {(code.start, code.end): CODE for code in codes if code.is_certain} | number_symbols
         quantities = find_quantities(phrase, numbers)
         for quantity in quantities:  # 8センチ5ミリ is one number, which no cut may part
             if len(parts := [n for n in numbers if quantity.start <= n.start < quantity.end]) > 1:

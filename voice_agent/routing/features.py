@@ -73,7 +73,10 @@ def by_spelling(analysis: Analysis, sounded: Features, meaning: NDArray[np.float
 
 def bare_text(analysis: Analysis) -> str:
     """With no final full stop, which a recognizer adds and a typist does not."""
-    return analysis.phrase.text.strip("、。!. ")
+    text, offsets = analysis.phrase.text, analysis.phrase.offsets
+    for code in reversed(analysis.codes):  # which code it is means nothing
+        text = text[: offsets[code.start]] + "X" + text[offsets[code.end] :] if code.is_certain else text
+    return text.strip("、。!. ")
 
 
 def gaps(shape: str) -> list[int]:

@@ -22,7 +22,16 @@ from voice_agent.routing.reader import Reader
 
 _HERE = Path(__file__).parent
 GENERAL_EXAMPLES = sorted((_HERE / "examples").glob("*.txt"))
-_FITTING = ("analysis", "augment", "encoder", "features", "linear", "model", "training")  # the code that a fit runs
+_FITTING = (
+    "analysis",
+    "augment",
+    "binding",
+    "encoder",
+    "features",
+    "linear",
+    "model",
+    "training",
+)  # the code that a fit runs
 _ROUTERS_KEPT = 20
 _LESSON_WEIGHT = 6  # one taught example must be heard among thousands
 

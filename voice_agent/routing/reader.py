@@ -14,6 +14,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
+from voice_agent.agent.tool import Effects
 from voice_agent.japanese.phrase import PAUSE
 from voice_agent.japanese.words import find_words
 from voice_agent.routing.analysis import Analysis
@@ -22,7 +23,8 @@ from voice_agent.routing.linear import Floats
 GOES_ON, BEGINS, CORRECTS = range(3)  # cuts
 PLAIN, NAME, VALUE, PLACE = range(4)  # roles
 COMMAND, KEPT, ASIDE = range(3)  # uses: said to the assistant, to be kept as it is, or said to someone else
-HEAD_SIZES = (3, 4, 3)
+TELLS, ORDERS, ASKS, CHATS = range(4)  # moods: to change at once, to propose, to read, or for no tool
+HEAD_SIZES = (3, 4, 3, 4)
 BUCKETS = 12_000
 _WEIGHTS = Path(__file__).with_name("reader.npz")
 _SCRIPTS = re.compile(
@@ -44,9 +46,10 @@ class Structure:
     cuts: Floats
     roles: Floats
     uses: Floats
+    moods: Floats
 
     def cut(self, start: int, end: int) -> "Structure":
-        return Structure(self.cuts[start:end], self.roles[start:end], self.uses[start:end])
+        return Structure(self.cuts[start:end], self.roles[start:end], self.uses[start:end], self.moods[start:end])
 
     def spans(self, role: int, least: float = 0.5) -> Iterator[tuple[int, int]]:
         start = 0
@@ -58,6 +61,10 @@ class Structure:
 
     def share(self, role: int, start: int, end: int) -> float:
         return float(self.roles[start:end, role].mean())
+
+
+def mood_of(effects: Effects) -> int:
+    return ASKS if effects.read_only else ORDERS if effects.needs_approval else TELLS
 
 
 def tokens(analysis: Analysis, sorts: Mapping[str, str]) -> Tokens:
@@ -108,13 +115,13 @@ class Reader:
         for layer in range(2):
             states = _both_ways(states, *(weights[f"{name}{layer}"] for name in ("input", "recurrent", "bias")))
         logits = np.split(states @ weights["output"] + weights["output_bias"], np.cumsum(HEAD_SIZES)[:-1], axis=1)
-        cuts, roles, uses = (np.repeat(softmax(head), np.diff(starts), axis=0) for head in logits)
+        cuts, roles, uses, moods = (np.repeat(softmax(head), np.diff(starts), axis=0) for head in logits)
         sound = analysis.phrase.sound
         for start, end in _unbreakable(analysis, sorts):
             roles[start:end], uses[start:end] = roles[start:end].mean(axis=0), uses[start:end].mean(axis=0)
         may_begin = {start for start in starts[1:-1] if sound[start] != PAUSE and analysis.phrase.starts_word(start)}
         cuts[[position not in may_begin for position in range(len(sound))]] = np.eye(3)[GOES_ON]
-        return Structure(cuts, roles, uses)
+        return Structure(cuts, roles, uses, moods)
 
 
 def _unbreakable(analysis: Analysis, sorts: Mapping[str, str]) -> Iterator[tuple[int, int]]:

@@ -19,6 +19,7 @@ from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase
 from voice_agent.japanese.quantities import Quantity, find_yen
 from voice_agent.routing.analysis import Analysis
+from voice_agent.routing.binding import bindings, numeric_arguments
 from voice_agent.routing.model import ABSENT, END, START
 from voice_agent.routing.pieces import Piece
 
@@ -45,7 +46,13 @@ class SlotFiller:
         self._just_said = [value for intent in breath for value in intent.arguments.values()]
         is_filed = tool.name in self._request.screen.filers
         slots: dict[str, Slot] = {}
+        numeric = numeric_arguments(tool)
+        found = bindings(tool, piece.model.habits[tool.name], piece.analysis, known) if numeric and not is_filed else []
         for name, kind in tool.kinds.items():
+            if name in numeric:
+                bound = found[0].values.get(name) if found else None
+                slots |= {name: Slot(bound.value, doubtful=bound.doubtful)} if bound else {}
+                continue
             values = {**known, **{other: slot.value for other, slot in slots.items()}}
             is_the_filers = is_filed and not isinstance(kind, kinds.Utterance) and type(kind) is not kinds.Choice
             if not is_the_filers and (slot := self._hear(tool, name, piece, values, whole=whole)):

@@ -28,6 +28,7 @@ from voice_agent.japanese.phrase import PAUSE, read
 from voice_agent.japanese.words import find_words
 from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
+from voice_agent.routing.binding import learn_habits, numeric_arguments
 from voice_agent.routing.features import Features, at_ending, at_gap, bare_text, by_sound, by_spelling, gaps
 from voice_agent.routing.linear import Floats, Linear
 from voice_agent.routing.model import (
@@ -86,17 +87,20 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
     heads = _experts(TOOL, _balanced(rows), lambda example: tool_label(example, toolbox))
     heads |= _experts(ANSWER, _answer_rows(originals, rng), _answer_label)
     single = [row for row in rows if row.example.after != _SEVERAL]
-    words = {}
+    words, habits = {}, {}
     for name, tool in toolbox.spoken_tools.items():
         its = [row for row in single if row.example.label == name]
         heads |= _argument_heads(tool, its)
+        habits[name] = learn_habits(
+            tool, [(row.example, row.analysis) for row in its] if numeric_arguments(tool) else []
+        )
         words[name] = {word for row in its for word in _words_outside_marks(row)}
     sequences = [_marked_shape(example, analyze) for example in examples if _has_cuts(example)]
     unsplit = [row.analysis.shape for row in originals if not _has_cuts(row.example) and row.example.after != _SEVERAL]
     heads[ENDING] = _endings([*sequences, *unsplit])
     if sequences:
         heads[SPLIT] = _splitter(sequences + rng.sample(unsplit, min(len(unsplit), 2 * len(sequences) + 200)), rng)
-    return RouterModel(heads, contexts, words)
+    return RouterModel(heads, contexts, words, habits)
 
 
 def _has_cuts(example: Example) -> bool:

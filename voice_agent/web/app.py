@@ -82,6 +82,7 @@ def _routes(site: Site, hall: Hall) -> list[BaseRoute]:
             Route("/staff/view", desk.staff_view),
             Route("/staff/call", desk.staff_tap, methods=["POST"]),
         ]
+    routes.append(Route("/staff/{name}", desk.post, methods=["POST"]))
     if site.web.shared:
         routes.append(Mount("/shared", StaticFiles(directory=site.web.shared)))
     if site.web.files:

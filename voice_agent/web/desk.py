@@ -1,10 +1,14 @@
 """What pages fetch outside a conversation: exports, and the staff page's lists."""
 
+import json
 import mimetypes
+import re
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from datetime import datetime
+from pathlib import Path
+from urllib.parse import quote, unquote
 
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
@@ -19,6 +23,9 @@ from voice_agent.agent.workplace import Workplace
 from voice_agent.assistant import Assistant
 from voice_agent.web.messages import MOST_TEXT_BYTES, Tap
 from voice_agent.web.site import Site
+
+_MOST_UPLOADED = 100 * 10**6
+_NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\\/:*?"<>|]')
 
 
 class Desk:
@@ -37,11 +44,33 @@ class Desk:
         if export is None:
             raise HTTPException(404)
         with self._workplace() as workplace:
-            content = export.make(workplace.context(site.name), request.query_params.get("id", ""))
+            context, which = workplace.context(site.name), request.query_params.get("id", "")
+            content, title = export.make(context, which), export.title(context, which) if export.title else ""
         kind = mimetypes.guess_type(export.file_name)[0] if export.file_name else "application/json"
         shown = "attachment" if "download" in request.query_params or kind != "text/html" else "inline"
-        headers = {"Content-Disposition": f'{shown}; filename="{export.file_name}"'} if export.file_name else {}
+        name = _NOT_IN_FILE_NAMES.sub("_", title) + Path(export.file_name).suffix if title else export.file_name
+        disposition = f"{shown}; filename=\"{export.file_name}\"; filename*=UTF-8''{quote(name, safe='')}"
+        headers = {"Content-Disposition": disposition} if export.file_name else {}
         return Response(content, media_type=kind or "application/octet-stream", headers=headers)
+
+    async def post(self, request: Request) -> Response:
+        handle = self._site.web.posts.get(request.path_params["name"])
+        length = request.headers.get("content-length", "")
+        if handle is None:
+            raise HTTPException(404)
+        if not length.isdigit() or int(length) > _MOST_UPLOADED:
+            raise HTTPException(413, f"ファイルが、上限の{_MOST_UPLOADED // 10**6} MBを超えています。")
+        try:
+            options = json.loads(unquote(request.headers.get("options", "{}")))
+        except (ValueError, RecursionError) as error:
+            raise HTTPException(400, "The options are not JSON.") from error
+
+        def answer(body: bytes) -> Response:
+            with self._workplace() as workplace:
+                result = handle(workplace.context(self._site.name), options, body)
+            return Response(result) if isinstance(result, bytes) else JSONResponse(result)
+
+        return await run_in_threadpool(answer, await request.body())
 
     def staff_view(self, request: Request) -> Response:
         site, zone = self._site, self._assistant.settings.timezone

@@ -22,6 +22,10 @@ const DRAWINGS = {
     ["M52 10h56v66H52z", WHITE], ["M64 20h32v10H64z", TRIM], ["M62 62h36m-36 6h36M64 76v22m16-22v22m16-22v22", "none"],
     ["M80 37q9 10 5 16t-10 0q-3-5 5-16z", "#f3a75c"], ["M120 40h22v16h-22z", GLASS],
   ],
+  kitchen: [
+    ["M26 10h58v22H26z", TRIM], ["M96 10h36v14l4 8H92l4-8z", WHITE], ["M20 58h120v7H20z", WHITE], ["M24 65h112v33H24z", TRIM],
+    ["M62 65v33m36-33v33M38 73h10m27 0h10m27 0h10M50 58V47h9v4m45 7v-3h22v3", "none"],
+  ],
   other: [["M56 44l24-12 24 12v34L80 90 56 78z", WHITE], ["M56 44l24 12 24-12M80 56v34", "none"]],
 };
 

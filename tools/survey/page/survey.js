@@ -3,13 +3,14 @@ import { $, answerButtons, button, connectCaptions, fill, h } from "/static/dom.
 import { Camera } from "./camera.js";
 import { Dialogs } from "./dialogs.js";
 import { estimateCard, sideBySide } from "./estimate.js";
+import { EstimateDialogs } from "./estimate_dialogs.js";
 import { plan } from "./plan.js";
 import { productCard } from "./shared/products.js";
 
 const LONG_REPLY = 36;
 const camera = new Camera($("viewfinder"));
 const assistant = new Assistant({ camera: () => camera.shoot() });
-const dialogs = new Dialogs(assistant);
+const dialogs = new Dialogs(assistant), estimateDialogs = new EstimateDialogs(assistant);
 let lastCalls = [], lastCard;
 
 function entryButton(entry, room) {
@@ -67,7 +68,7 @@ assistant.on("screen", (screen) => {
     button([h("small", null, "ほかの寸法"), h("b.words", null, "＋ 追加")], () => dialogs.newEntry(room), "optional"));
   fill($("plan"), plan(view.fields));
   fill($("photos"), view.photos.map((name) => h("a", { href: `files/${name}`, target: "_blank" }, h("img", { src: `files/${name}`, alt: "写真", loading: "lazy" }))));
-  fill($("estimate"), estimateCard(view, assistant, (line) => dialogs.line(line, view.categories)));
+  fill($("estimate"), estimateCard(view, assistant, estimateDialogs));
   if (screen.turn?.outcome === "done") document.querySelector("#checklist .new")?.scrollIntoView({ block: "nearest" });
 });
 

@@ -1,0 +1,60 @@
+"""Turns a quantity into an argument's own unit."""
+
+import re
+from decimal import Decimal
+
+from voice_agent.japanese.quantities import KILO, MILLIMETRES, Quantity
+
+# For each dimension, each unit's size and its spellings, in Japanese and as the end of an argument's name.
+_DIMENSIONS = {
+    "length": {
+        1: "mm ミリ ミリメートル millimeter millimetre", 10: "cm センチ センチメートル centimeter centimetre",
+        1000: "m メートル メーター meter metre", 10**6: "km キロメートル kilometer kilometre",
+    },
+    "mass": {1: "mg ミリグラム milligram", 1000: "g グラム gram", 10**6: "kg キログラム kilogram", 10**9: "t トン ton tonne"},
+    "volume": {1: "ml cc ミリリットル シーシー milliliter millilitre", 1000: "l リットル liter litre"},
+    "time": {1: "s 秒 sec second", 60: "min 分 minute", 3600: "h 時間 hour"},
+}  # fmt: skip
+_UNITS = {
+    spelling: (dimension, size)
+    for dimension, sizes in _DIMENSIONS.items()
+    for size, spellings in sizes.items()
+    for spelling in spellings.split()
+}
+_SAID_LENGTHS = {1: "mm", 10: "cm", 1000: "m"}
+
+
+def unit_in_name(name: str) -> str:
+    """The kg of weight_kg. A lone letter is too short to mean one."""
+    word = re.sub("(?<=...)s$", "", name.lower().rpartition("_")[2])
+    return word if word in _UNITS and (len(word) > 1 or "_" in name) and word != "min" else ""
+
+
+def said_unit(quantity: Quantity) -> str:
+    return _SAID_LENGTHS.get(quantity.scale, MILLIMETRES) if quantity.unit == MILLIMETRES else quantity.unit
+
+
+def _measure(unit: str, other: str) -> tuple[str, int] | None:
+    """キロ and ミリ are short for whichever dimension the other unit has."""
+    dimension = _UNITS.get(other.lower(), ("length" if unit != KILO else "mass", 0))[0]
+    if unit == KILO and dimension in ("length", "mass"):
+        return dimension, 10**6
+    if unit == MILLIMETRES and dimension in ("mass", "volume"):
+        return dimension, 1
+    return _UNITS.get(unit.lower())
+
+
+def agreement(quantity: Quantity, unit: str) -> int:
+    """1 if it can be given in that unit, -1 if it measures something else, and 0 if there is no telling."""
+    said = said_unit(quantity)
+    mine, its = _measure(said, unit), _measure(unit, said)
+    if mine and its:
+        return 1 if mine[0] == its[0] else -1
+    return int(bool(said) and said == unit)
+
+
+def value_in(quantity: Quantity, unit: str) -> Decimal:
+    """As it was said, unless both units are known."""
+    said, value = said_unit(quantity), Decimal(str(quantity.value)) / quantity.scale
+    mine, its = _measure(said, unit), _measure(unit, said)
+    return value * mine[1] / its[1] if mine and its and mine[0] == its[0] else value
