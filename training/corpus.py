@@ -43,3 +43,7 @@ def is_held_out(pack: str, scene: Scene, fold: int | None) -> bool:
     if pack in trades.NAMES:
         return trades.NAMES.index(pack) % 2 == fold
     return crc32("".join(example.plain for example in scene).encode()) % _FOLDS == fold
+
+
+def is_general_held_out(example: Example, fold: int) -> bool:
+    return example.general and is_held_out(PACKS[0], [example], fold)

@@ -7,8 +7,8 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
-from training import corpus, marking
-from training.oracle import Lesson, Oracle, before_any_training
+from training import corpus, marking, trades
+from training.oracle import LabelledOracle, Lesson, Oracle, before_any_training
 from voice_agent.agent.arguments import Choice, Date, Text, Time
 from voice_agent.agent.conversation import Conversation
 from voice_agent.agent.examples import (
@@ -26,7 +26,7 @@ from voice_agent.agent.workplace import Workplace
 from voice_agent.evaluation.runner import CASE_CLOCK
 from voice_agent.japanese.phrase import read
 from voice_agent.routing.encoder import SentenceEncoder
-from voice_agent.routing.fitted import fitted_model
+from voice_agent.routing.fitted import fitted_model, training_examples
 from voice_agent.routing.local import LocalRouter
 from voice_agent.routing.reader import Reader
 from voice_agent.settings import Settings
@@ -34,7 +34,7 @@ from voice_agent.settings import Settings
 _ENDINGS = ("", "", "", "です", "で", "だね", "かな", "でお願いします", "です。", "やな")
 _YESES, _BUTS = ("はい、", "はい、", "うん、", "ええ、", "オッケー、", "そうです、"), ("でも", "ただ", "やっぱり", "")
 _REQUESTS = ("で", "でお願いします", "でお願い", "でいいです", "でいきましょう")
-_FEW = 8
+_FEW, _GENERAL_SCENES = 8, 24
 
 
 class World:
@@ -42,22 +42,31 @@ class World:
 
     def __init__(self, pack: str, reader_file: Path, fold: int, *, few: bool = False) -> None:
         self.toolbox = toolbox = corpus.toolbox_of(pack)
-        scenes = list(corpus.scenes(toolbox))
-        taught = [example for scene in scenes if not corpus.is_held_out(scene, fold) for example in scene]
+        scenes = list(corpus.scenes(pack))
+        taught = [example for scene in scenes if not corpus.is_held_out(pack, scene, fold) for example in scene]
+        if pack in trades.NAMES:
+            taught = [
+                example for example in training_examples(toolbox) if not corpus.is_general_held_out(example, fold)
+            ]
+            spoken = list(corpus.scenes_in(trades.speech_of(pack)))
+            general = [s for s in scenes if corpus.is_general_held_out(s[0], fold) and s[0].label != DECLINE]
         self._commands = [example for example in taught if example.label in toolbox.tools and not example.after]
         if few:
             by_tool = ([e for e in self._commands if e.label == name] for name in toolbox.spoken_tools)
             chosen = (random.Random(0).sample(its, min(_FEW, len(its))) for its in by_tool)
             taught = [example for example in taught if example.general] + [e for its in chosen for e in its]
-        taught += [Example(tool.description, name) for name, tool in toolbox.spoken_tools.items()]
-        # The general requests include some that a pack serves, so they are no lesson.
-        self.scenes = [
-            s for s in scenes if corpus.is_held_out(s, fold) and not (s[0].general and s[0].label == DECLINE)
-        ]
+        if pack in trades.NAMES:
+            undoing = [[example] for example in toolbox.packs[pack].declared_examples if example.label == "undo"]
+            self.scenes = spoken + random.Random(pack).sample(general, _GENERAL_SCENES) + undoing[fold::6]
+        else:
+            taught += [Example(tool.description, name) for name, tool in toolbox.spoken_tools.items()]
+            # The general requests include some that a pack serves, so they are no lesson.
+            held_out = (scene for scene in scenes if corpus.is_held_out(pack, scene, fold))
+            self.scenes = [scene for scene in held_out if not (scene[0].general and scene[0].label == DECLINE)]
         encoder, reader = SentenceEncoder(Settings().cache, threads=1), Reader(reader_file)
-        model = fitted_model(toolbox, taught, encoder, Settings().cache)
+        model = fitted_model(toolbox, taught, encoder, Settings().cache / "training" / f"{pack}-{fold}-{few}")
         self.router = LocalRouter(toolbox, model, encoder.embed, reader, before_any_training)
-        self.oracle = Oracle(toolbox, self.router, reader)
+        self.oracle = (LabelledOracle if pack in trades.NAMES else Oracle)(toolbox, self.router, reader)
         self._asides = [example for example in taught if example.label == IGNORE]
         self._proposals = [e for e in self._commands if toolbox.tools[e.label].effects.needs_approval]
 

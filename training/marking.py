@@ -175,7 +175,7 @@ def unpunctuated(marked: Marked, rng: random.Random) -> Marked:
 def with_other_words(marked: Marked, things: Sequence[str], nouns: Sequence[str], rng: random.Random) -> Marked:
     """A thing becomes another, or a noun of no trade, so that a name is known by where it stands."""
     changed: Marked = []
-    for (role, use), group in groupby(marked, key=lambda character: (character.role, character.use)):
+    for (role, _), group in groupby(marked, key=lambda character: (character.role, character.use)):
         run = list(group)
         text = text_of(run)
         is_whole = all(character.cut == GOES_ON for character in run[1:])

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from training.marking import UNKNOWN
-from voice_agent.agent.arguments import Label
+from voice_agent.agent.arguments import Code, Date, Kind, Label, Text, Time
 from voice_agent.agent.examples import AMEND, ANSWERS, EARLIER, HESITATE, IGNORE, Example
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Request
@@ -23,7 +23,7 @@ from voice_agent.routing.readings import Reading, spots
 from voice_agent.routing.splitting import Split, as_clauses
 from voice_agent.routing.training import tool_label
 
-_WIDE_BEAM = 3
+_WIDE_BEAM = 4
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,11 @@ def before_any_training(rows: Sequence[Row]) -> list[float]:
         "missing": -1,
         "varied_name": -1,
         "plausible_1": 1,
+        "like_cue_lead": 2,
+        "option_named": 2,
+        "other_named": -2,
+        "numbers_lag": -1,
+        "left_codes": -2,
     }
     return [sum(weight * row.get(name, 0) for name, weight in weights.items()) for row in rows]
 
@@ -67,12 +72,15 @@ class Oracle:
         if self._learns:
             found, none = self._router.candidates(request, analysis, _WIDE_BEAM, math.inf)
             if not self._follows_on:
-                found = [r for r in found if not (r.rows[1].get("carried") and r.rows[1].get("as_command"))]
-            right = [self._agrees(reading, truth) for reading in found]
+                found = [r for r in found if not (_leans_on_the_past(r.rows[1]) and r.rows[1].get("as_command"))]
+            right = self._right(found, truth)
             text = "".join(f"{turn.heard} → " for turn in request.history[-1:]) + request.text
             meanings = [self._chooser.meaning(reading.decision) for reading in (*found, truth)]
             self.lessons.append(Lesson(text, [*(r.rows for r in found), [none]], [*right, not any(right)], meanings))
         return truth.decision
+
+    def _right(self, found: Sequence[Reading], truth: Reading) -> list[bool]:
+        return [self._agrees(reading, truth) for reading in found]
 
     def _truth(self, request: Request, analysis) -> Reading | None:
         guessed = self._reader(analysis, self._router.analyze.sorts)
@@ -137,6 +145,59 @@ class Oracle:
         return self._toolbox.tools[intent.tool].effects.read_only
 
 
+class LabelledOracle(Oracle):
+    """For examples whose headers give every value. What the router cannot offer is a lesson too: none is right."""
+
+    def _truth(self, request: Request, analysis) -> Reading | None:
+        pieces, tools = self._example.pieces, self._toolbox.tools
+        is_labelled = self._learns and all(piece.label in (*tools, IGNORE) for piece in pieces)
+        calls = (
+            [Intent(piece.label, self._typed(piece)) for piece in pieces if piece.label in tools] if is_labelled else []
+        )
+        self._is_by_label = bool(calls)
+        return Reading([], [Clause(calls[0].tool, {}, calls)], calls) if calls else super()._truth(request, analysis)
+
+    def _typed(self, piece: Example) -> dict[str, object]:
+        kinds = self._toolbox.tools[piece.label].kinds
+        return {name: str(value) if isinstance(kinds[name], Code) else value for name, value in piece.arguments.items()}
+
+    def _right(self, found: Sequence[Reading], truth: Reading) -> list[bool]:
+        """Where no reading has every value, one that lacks some and so asks is the best there is."""
+        if not self._is_by_label:
+            return super()._right(found, truth)
+        exact = [self._matches(reading, truth, may_lack=False) for reading in found]
+        return exact if any(exact) else [self._matches(reading, truth, may_lack=True) for reading in found]
+
+    def _matches(self, reading: Reading, truth: Reading, *, may_lack: bool) -> bool:
+        if (
+            reading.answer
+            or len(reading.intents) != len(truth.intents)
+            or any(i.replaces_last for i in reading.intents)
+        ):
+            return False
+        for said, meant in zip(reading.intents, truth.intents, strict=True):
+            kinds = self._toolbox.tools[said.tool].kinds
+            mine, its = (
+                {
+                    n: plain_code(v) if isinstance(v, str) else v
+                    for n, v in call.arguments.items()
+                    if n in kinds and _is_labelled(kinds[n])
+                }
+                for call in (said, meant)
+            )
+            if said.tool != meant.tool or not (mine == its or (may_lack and mine.items() <= its.items())):
+                return False
+        return True
+
+
+def _is_labelled(kind: Kind) -> bool:
+    return not isinstance(kind, Date | Time | Text)
+
+
+def _leans_on_the_past(row: Row) -> bool:
+    return bool(row.get("carried") or row.get("subject_carried"))
+
+
 def _carried(reading: Reading) -> int:
     return sum(bool(clause.row.get("carried")) for clause in reading.clauses)
 
@@ -152,4 +213,11 @@ def _strain(clause: Clause) -> tuple[float, ...]:
     varied = row.get("varied_name", 0) + row.get("varied_value", 0) + row.get("varied_span", 0) + row.get("listed", 0)
     pointed_at = -row.get("recalls_its_value", 0), -row.get("of_the_last_call", 0), row.get("plausible_-1", 0)
     is_amendment = clause.label == AMEND
-    return row.get("missing", 0), varied, *(pointed_at if is_amendment else ()), row.get("left_moments", 0)
+    varied += row.get("numbers_lag", 0) + row.get("subject_carried", 0) + row.get("other_named", 0)
+    varied += row.get("no_option_though_named", 0) + row.get("unnamed_True", 0) * 2
+    return (
+        row.get("missing", 0) * (not row.get("no_option")),
+        varied,
+        *(pointed_at if is_amendment else ()),
+        row.get("left_moments", 0),
+    )

@@ -4,13 +4,15 @@ python -m training.train_ranker OUT.npz READER_WITHOUT_FOLD_0.npz READER_WITHOUT
 """
 
 import argparse
+import math
 import pickle
 import random
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
 from zlib import crc32
 
-from training import ranking
+from training import ranking, trades
 from training.lessons import World
 from training.oracle import Lesson
 
@@ -19,44 +21,46 @@ _WORLDS = (
     ("survey", False, 1.2), ("showroom", False, 1.0), ("calendar", False, 1.0), ("forms", False, 0.5),
     ("files", False, 0.5), ("showroom", True, 0.25), ("calendar", True, 0.25),
 )  # fmt: skip
+_ROUNDS_OF_A_TRADE = 3
 
 
-def play(fold: int, reader: Path) -> list[list[Lesson]]:
+def play(pack: str, few: bool, share: float, fold: int, reader: Path, keep: Path | None) -> list[Lesson]:
     """A scene that is played twice is worded and led up to anew."""
-    rng, played = random.Random(fold), []
-    for pack, few, share in _WORLDS:
-        world = World(pack, reader, fold, few=few)
-        scenes = rng.sample(world.scenes, len(world.scenes)) * 2
-        played.append(world.lessons(scenes[: round(share * len(world.scenes))], rng))
-    return played
+    kept = keep and keep / f"{pack}-{few}-{fold}.pickle"
+    if kept and kept.exists():
+        return pickle.loads(kept.read_bytes())
+    rng, world = random.Random(fold), World(pack, reader, fold, few=few)
+    scenes = rng.sample(world.scenes, len(world.scenes)) * math.ceil(share)
+    lessons = world.lessons(scenes[: round(share * len(world.scenes))], rng)
+    kept and kept.write_bytes(pickle.dumps(lessons))
+    return lessons
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("out", type=Path)
     parser.add_argument("readers", type=Path, nargs="+", help="from train_reader --hold-out 0, then 1, and so on")
-    parser.add_argument("--keep", type=Path, metavar="FILE", help="keep the lessons here, and reuse them if it exists")
+    parser.add_argument(
+        "--keep", type=Path, metavar="DIR", help="keep the lessons here, and reuse those that are there"
+    )
+    parser.add_argument("--only-trades", action="store_true", help="a quick trial of the features for small packs")
     options = parser.parse_args()
-    if options.keep and options.keep.exists():
-        rounds = pickle.loads(options.keep.read_bytes())
-    else:
-        with ProcessPoolExecutor(2) as pool:
-            folds = pool.map(play, range(len(options.readers)), options.readers)
-            rounds = [[lesson for lessons in world for lesson in lessons] for world in zip(*folds, strict=True)]
-        options.keep and options.keep.write_bytes(pickle.dumps(rounds))
-
-    def is_checked(lesson: Lesson) -> bool:
-        return crc32(lesson.text.encode()) % 8 == 0
-
-    learnt = [lesson for lessons in rounds for lesson in lessons if not is_checked(lesson)]
-    ranking.fit(learnt, options.out, hidden=64, members=4, epochs=30)
-    for (pack, few, _), lessons in zip(_WORLDS, rounds, strict=True):
-        print(
-            pack,
-            "(few examples)" * few,
-            len(lessons),
-            ranking.calibration(list(filter(is_checked, lessons)), options.out),
-        )
+    folds = list(enumerate(options.readers))
+    jobs = [(*world, *fold) for world in _WORLDS * (not options.only_trades) for fold in folds]
+    jobs += [(name, True, _ROUNDS_OF_A_TRADE, *folds[at % 2]) for at, name in enumerate(trades.NAMES)]
+    with ProcessPoolExecutor(2) as pool:
+        played = list(pool.map(partial(play, keep=options.keep), *zip(*jobs, strict=True)))
+    checked: dict[str, list[Lesson]] = {}
+    learnt = []
+    for (pack, few, *_), lessons in zip(jobs, played, strict=True):
+        name = "trades" if pack in trades.NAMES else pack + " (few examples)" * few
+        for lesson in lessons:
+            # A trade is checked whole, since a new pack is all unseen.
+            is_checked = pack in trades.NAMES[::7] if name == "trades" else crc32(lesson.text.encode()) % 8 == 0
+            (checked.setdefault(name, []) if is_checked else learnt).append(lesson)
+    ranking.fit(learnt, options.out, hidden=80, members=4, epochs=20)
+    for name, lessons in checked.items():
+        print(name, len(lessons), ranking.calibration(lessons, options.out))
 
 
 if __name__ == "__main__":

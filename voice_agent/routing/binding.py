@@ -4,12 +4,12 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import permutations
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
-from voice_agent.agent.arguments import Days, Integer, Length, Minutes, Number, Yen
+from voice_agent.agent.arguments import Code, Days, Integer, Length, Minutes, Number, Yen
 from voice_agent.agent.examples import Example
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, sound_of
@@ -18,7 +18,9 @@ from voice_agent.japanese.units import agreement, said_unit, unit_in_name, value
 from voice_agent.routing.analysis import Analysis
 
 _REACH, _MOST_NUMBERS, _ROUNDS = 9, 5, 3
+_MANY = 200  # examples, of which the few that are out of order do no harm
 _LEAST_BARE_YEN = 10_000
+_NUMBERED = re.compile("[番号]$")
 _PARTICLES = re.compile("(わ|[はがのもおでにね、]|です|って)+$")
 
 
@@ -55,6 +57,25 @@ def numeric_arguments(tool: Tool) -> dict[str, Number]:
     return {
         n: kind for n, kind in tool.kinds.items() if isinstance(kind, Number) and not isinstance(kind, Minutes | Days)
     }
+
+
+def codes_apart(tool: Tool, analysis: Analysis, wants_one: bool = True) -> tuple[list[str], Analysis]:
+    """The tool's codes, and the analysis without their digits. Digits alone are a code only when it `wants_one`."""
+    if not any(isinstance(kind, Code) for kind in tool.kinds.values()):
+        return [], analysis
+    spans = [(code.code, code.start, code.end) for code in analysis.codes if not code.code.isdigit()]
+    text, offsets = analysis.phrase.text, analysis.phrase.offsets
+    bare = [q for q in analysis.quantities if not q.unit or _NUMBERED.search(text[offsets[q.start] : offsets[q.end]])]
+    is_spare = len(analysis.quantities) > len(numeric_arguments(tool).keys() & set(tool.required))
+    if (
+        wants_one
+        and not spans
+        and (first := next((q for q in bare if q.value % 1 == 0 and (q.unit or is_spare)), None))
+    ):
+        digits = next((code.code for code in analysis.codes if code.start == first.start), str(abs(int(first.value))))
+        spans = [(digits, first.start, first.start + 1)]
+    free = [q for q in analysis.quantities if not any(start <= q.start < end for _, start, end in spans)]
+    return [code for code, _, _ in spans], replace(analysis, quantities=free)
 
 
 def numbers_heard(analysis: Analysis) -> list[Heard]:
@@ -188,20 +209,39 @@ def _pairings(names: Sequence[str], numbers: int) -> Iterator[list[tuple[str, in
 
 def learn_habits(tool: Tool, examples: Sequence[tuple[Example, Analysis]]) -> dict[str, Habits]:
     """Unlabelled numbers first go in the declared order, and then where the other examples suggest."""
-    kinds = numeric_arguments(tool)
+    kinds, examples = numeric_arguments(tool), [(example, codes_apart(tool, its)[1]) for example, its in examples]
     said = [(analysis, numbers_heard(analysis), example) for example, analysis in examples if analysis.quantities]
     labelled = [_labelled(kinds, example, analysis, heard) for analysis, heard, example in said]
     given = [
         labels or dict(zip(kinds, heard[-len(kinds) :], strict=False))
         for labels, (_, heard, _) in zip(labelled, said, strict=True)
     ]
-    for _ in range(_ROUNDS * (len(said) < 200) + 1):
+    if len(kinds) > 1 and not any(labelled):
+        given = _in_the_commonest_order(kinds, given)
+    for _ in range(_ROUNDS * (len(said) < _MANY)):
         for at, (analysis, heard, _) in enumerate(said):
-            if not labelled[at] and (len(heard) > 1 or len(kinds) > 1) and len(said) < 200:
+            if not labelled[at] and (len(heard) > 1 or len(kinds) > 1):
                 others = _habits(kinds, given[:at] + given[at + 1 :])
                 best = next(iter(bindings(tool, others, analysis)), Binding({}, 0, {}))
                 given[at] = {n: h for n, bound in best.values.items() for h in heard if h.quantity is bound.quantity}
     return _habits(kinds, given)
+
+
+def _in_the_commonest_order(kinds: Mapping[str, Number], given: list[dict[str, Heard]]) -> list[dict[str, Heard]]:
+    """The first full example is taken to follow the declaration, and each of the others to agree with those before."""
+    settled: list[dict[str, Heard]] = []
+    for each in given:
+        if len(each) == len(kinds) and any(len(earlier) == len(kinds) for earlier in settled):
+            habits = _habits(kinds, [earlier for earlier in settled if len(earlier) == len(kinds)])
+            ways = (dict(zip(kinds, order, strict=True)) for order in permutations(each.values()))
+            each = max(ways, key=lambda way: sum(_suits(n, kinds[n], habits, number) for n, number in way.items()))
+        settled.append(each)
+    return settled
+
+
+def _suits(name: str, kind: Number, habits: Mapping[str, Habits], heard: Heard) -> float:
+    bound = _bound(kind, habits[name], heard.quantity)
+    return sum(_WEIGHTS[sign] * v for sign, v in _signs(name, kind, habits, heard, bound).items()) if bound else -9
 
 
 def _labelled(

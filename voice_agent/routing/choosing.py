@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from voice_agent.agent.arguments import Label, Structured, Text, ValueOf
+from voice_agent.agent.arguments import Choice, Label, Structured, Text, ValueOf
 from voice_agent.agent.examples import HESITATE, IGNORE
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Decision, Intent
@@ -15,6 +15,7 @@ from voice_agent.routing.reader import softmax
 
 # Probabilities. Under the first, a value is asked about and nothing is approved; under the second, nothing is called.
 SURE_ENOUGH_TO_ACT, SURE_ENOUGH_TO_ASK = 0.6, 0.2
+_SURE_OF_A_CHOICE = 0.5  # under it, a change that holds no value is asked about too
 _SAME_NAME = 0.6  # the share of their sounds that two wordings of a free name have in common
 
 
@@ -94,7 +95,10 @@ class Chooser:
         return sum(chance for other, chance in weighed if any(map(supports, other.intents)))
 
     def _checked(self, intent: Intent, support: float) -> Intent:
-        values = self._tools[intent.tool].stored_at_once(intent.arguments)
+        tool = self._tools[intent.tool]
+        values = tool.stored_at_once(intent.arguments)
+        if not (values or tool.effects.read_only or tool.effects.needs_approval) and support < _SURE_OF_A_CHOICE:
+            values = [name for name in intent.arguments if type(tool.kinds[name]) is Choice]
         return replace(intent, doubtful=values[-1]) if values and support < SURE_ENOUGH_TO_ACT else intent
 
     def _words_to_keep(self, intents: Sequence[Intent], weighed: Sequence[tuple[Decision, float]]) -> list[Intent]:

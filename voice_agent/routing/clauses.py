@@ -1,6 +1,5 @@
 """Everything that one clause could be: a command, an amendment, an answer, or nothing for the assistant."""
 
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
@@ -17,7 +16,7 @@ from voice_agent.routing.pieces import Piece
 from voice_agent.routing.reader import KEPT, VALUE
 
 _WORTH_TRYING = 0.004
-_LABELS_TRIED = 4
+_LABELS_TRIED, _FEW_TRIED = 4, 8  # of the tools with few examples, the classifier cannot rule out many
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,18 @@ class ClauseReader:
             if probability > _WORTH_TRYING
         ]
         likely += [piece.label for piece in (self._whole, *spot.neighbours[-1:]) if piece.label in self._tools]
+        likely += [label for label in spot.piece.odds() if label in spot.piece.likeness and label in self._tools][
+            :_FEW_TRIED
+        ]
         structure = spot.piece.structure
         for label in (label for label in spot.piece.odds() if label.endswith(DICTATING)):
             likely += [label] * bool(structure.uses[:, KEPT].mean() > 0.2)
             likely += [label.removesuffix(DICTATING)] * bool(structure.roles[:, VALUE].max() > 0.5)
-        likely += [AMEND] * bool(self._is_waiting or len(spot.attempts) > 1)
+        likely += [AMEND] * bool(
+            self._is_waiting
+            or len(spot.attempts) > 1
+            or (self._last_calls and self._last_calls[-1].tool in spot.piece.likeness)
+        )
         return list(dict.fromkeys([*likely, IGNORE, *ANSWERS * (self._is_waiting and spot.is_first)]))
 
     def clauses(self, spot: Spot, label: str, breath: Sequence[Intent]) -> Iterator[Clause]:
@@ -143,12 +149,12 @@ class ClauseReader:
     def _calling(self, spot: Spot, label: str, tool: Tool, draft: Draft, breath: Sequence[Intent], row: Row) -> Clause:
         last = spot.piece if label.endswith(DICTATING) else spot.attempts[-1]
         row = row | draft.evidence | likelihood("sureness", draft.sureness) | evidence.of_the_calls(tool, draft.calls)
-        row |= evidence.of_what_is_left(tool, draft.calls, last) | evidence.of_a_list(last)
+        row |= evidence.of_what_is_left(tool, draft.calls, last, draft.numbers) | evidence.of_a_list(last)
         row |= evidence.of_the_neighbours(
             tool, draft.calls[0], spot.piece, spot.neighbours, next(iter(breath[-1:]), None)
         )
         row["tool_of_the_last_turn"] = any(call.tool == tool.name for call in self._last_calls[-1:])
-        row["few_examples"] = 1 / math.sqrt(1 + len(spot.piece.model.words[tool.name]) / 10)
+        row |= evidence.of_the_tool(tool, spot.piece)
         intents = [Intent(tool.name, call, draft.doubtful * (draft.doubtful in call)) for call in draft.calls]
         return Clause(label, row, intents)
 

@@ -13,7 +13,7 @@ from voice_agent.routing.pieces import Piece
 from voice_agent.routing.slots import Slot, SlotFiller
 from voice_agent.routing.statements import PUNCTUATION, label_odds, names_heard, statements
 
-_MOST_DRAFTS = 6
+_MOST_DRAFTS = 8
 _WORTH_TRYING = 0.03
 _TURNS_REMEMBERED = 3
 
@@ -25,6 +25,7 @@ class Draft:
     supersedes: bool = True  # the call that it amends must be taken back
     sureness: float = 1.0  # of its least sure choice
     evidence: dict[str, float] = field(default_factory=dict)
+    numbers: Sequence[int] = ()  # where those that it uses start, in its last attempt
 
 
 class Drafter:
@@ -48,8 +49,14 @@ class Drafter:
         for piece in attempts:
             is_last = piece is attempts[-1]
             # A fragment gives only what it names. A whole command is also read by the heads that its examples fitted.
-            ways = [True] * (piece.chance_of(tool.name) > _WORTH_TRYING or (is_last and not base))
-            ways += [False] * bool(base or len(attempts) > 1)
+            is_the_first_of_few = piece is attempts[0] and not base and tool.name in piece.model.portraits
+            ways = [True] * (
+                piece.chance_of(tool.name) > _WORTH_TRYING or (is_last and not base) or is_the_first_of_few
+            )
+            is_a_fragment = bool(base or len(attempts) > 1) and not is_the_first_of_few
+            ways = (
+                [False] * is_a_fragment + ways if tool.name in piece.model.portraits else ways + [False] * is_a_fragment
+            )
             laid = (
                 draft
                 for earlier in drafts
@@ -75,15 +82,34 @@ class Drafter:
         dictates: bool,
         asked: str,
     ) -> Iterator[Draft]:
+        known, said = earlier.calls[-1] if earlier.calls else {}, [Said(each.tool, each.arguments) for each in breath]
+        for slots, signs, _ in self._filler.fillings(tool, piece, known, said, self._before, whole=whole):
+            if asked and tool.name not in self._request.screen.filers:
+                answer = self._filler.answer(tool, asked, piece, known)
+                slots = {} if isinstance(tool.kind(asked, known), Text) else slots
+                if answer and asked not in slots:  # and then its number is no other argument's
+                    slots = {n: slot for n, slot in slots.items() if slot.start is None or slot.start != answer.start}
+                slots = slots | ({asked: answer} if answer and (asked not in slots or answer.start is None) else {})
+            yield from self._laid(tool, piece, earlier, said, slots, signs | {"whole": whole}, is_last, dictates, asked)
+
+    def _laid(
+        self,
+        tool: Tool,
+        piece: Piece,
+        earlier: Draft,
+        breath: Sequence[Said],
+        slots: dict[str, Slot],
+        signs: dict[str, float],
+        is_last: bool,
+        dictates: bool,
+        asked: str,
+    ) -> Iterator[Draft]:
         known = earlier.calls[-1] if earlier.calls else {}
-        slots = self._filler.fill(tool, piece, known, breath, whole=whole)
-        if asked and tool.name not in self._request.screen.filers:
-            answer = self._filler.answer(tool, asked, piece, known)
-            slots = {} if isinstance(tool.kind(asked, known), Text) else slots
-            slots |= {asked: answer} if answer else {}
         sureness = min([1.0, *(slot.probability for slot in slots.values())])
-        evidence = {"whole": float(whole), "earlier_whole": earlier.evidence.get("whole", 0.0)}
-        heard = Draft([], sureness=min(sureness, earlier.sureness), evidence=evidence)
+        inherited = earlier.evidence if tool.name in piece.model.portraits else {}
+        evidence = inherited | signs | {"earlier_whole": earlier.evidence.get("whole", 0.0)}
+        used = [slot.start for slot in slots.values() if slot.start is not None]
+        heard = Draft([], sureness=min(sureness, earlier.sureness), evidence=evidence, numbers=used)
         if tool.name in self._request.screen.filers:
             given = Statement(
                 "",
@@ -93,7 +119,7 @@ class Drafter:
                 arguments=_kept(tool, known) | {name: slot.value for name, slot in slots.items()},
                 is_retracted=not is_last,
                 amends=known or None,
-                breath=[Said(intent.tool, intent.arguments) for intent in breath],
+                breath=breath,
                 before=self._before,
                 last_turn=self._last_turn,
             )

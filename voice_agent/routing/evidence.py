@@ -18,7 +18,7 @@ from voice_agent.japanese.words import find_words
 from voice_agent.routing.analysis import is_slot
 from voice_agent.routing.model import ANSWER
 from voice_agent.routing.pieces import Piece
-from voice_agent.routing.reader import ASIDE, BEGINS, CORRECTS, KEPT, NAME, PLACE, VALUE
+from voice_agent.routing.reader import ASIDE, ASKS, BEGINS, CHATS, CORRECTS, KEPT, NAME, ORDERS, PLACE, VALUE, mood_of
 
 Row = dict[str, float]
 _LIST_JOINT = re.compile("(の[^、]{2,5})?[ともや]、?")
@@ -59,10 +59,32 @@ def of_the_words(piece: Piece) -> Row:
         "inner_correction": float(structure.cuts[1:, CORRECTS].max(initial=0)),
         "opens_correction": float(structure.cuts[0, CORRECTS]),
         "has_terms": bool(analysis.terms),
+        "has_codes": any(code.is_certain for code in analysis.codes),
+        "has_names": any(mention.exact for found in analysis.mentions.values() for mention in found),
+        "all_are_few": len(piece.likeness) >= len(piece.model.words),
     }
+    row |= likelihood("chats", _mood(piece, CHATS)) | {
+        "asks_by_mood": _mood(piece, ASKS),
+        "orders": _mood(piece, ORDERS),
+    }
+    for key in ("cue", "nearest"):
+        row[f"best_{key}"] = max((its.get(key, 0) for name, its in piece.likeness.items() if name != IGNORE), default=0)
+        row[f"own_side_talk_{key}"] = piece.likeness.get(IGNORE, {}).get(key, 0)
     for label in (IGNORE, DECLINE, AMEND, LIKEWISE):
         row |= likelihood(label, odds.get(label, 0))
     return row
+
+
+def _mood(piece: Piece, mood: int) -> float:
+    return float(piece.structure.moods[:, mood].mean())
+
+
+def of_the_tool(tool: Tool, piece: Piece) -> Row:
+    """How well the words suit it, whatever its arguments."""
+    among_tools = piece.chance_of(tool.name) / (sum(map(piece.chance_of, piece.model.words)) + 1e-9)
+    row = likelihood("its_mood", _mood(piece, mood_of(tool.effects))) | likelihood("among_tools", among_tools)
+    likeness = {f"like_{name}": sign for name, sign in piece.likeness.get(tool.name, {}).items()}
+    return row | likeness | {"few_examples": bool(likeness), "undoes": tool.effects.undoes}
 
 
 def of_an_answer(piece: Piece) -> Row:
@@ -88,12 +110,14 @@ def of_the_calls(tool: Tool, calls: Sequence[Arguments]) -> Row:
     }
 
 
-def of_what_is_left(tool: Tool | None, calls: Sequence[Arguments], piece: Piece) -> Row:
+def of_what_is_left(tool: Tool | None, calls: Sequence[Arguments], piece: Piece, used: Sequence[int] = ()) -> Row:
     """Above all, what the calls leave unexplained."""
     analysis, structure, sound = piece.analysis, piece.structure, piece.phrase.sound
     explained = np.array([symbol == PAUSE for symbol in sound])
     for start, end in _explained(tool, calls, piece) if tool else ():
         explained[start:end] = True
+    for quantity in analysis.quantities:
+        explained[quantity.start : quantity.end] |= quantity.start in used
     numbers = [quantity for quantity in analysis.quantities if not explained[quantity.start]]
     names = [
         m for found in analysis.mentions.values() for m in found if m.exact and not explained[m.start : m.end].any()

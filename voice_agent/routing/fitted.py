@@ -28,11 +28,12 @@ _FITTING = (
     "binding",
     "encoder",
     "features",
+    "likeness",
     "linear",
     "model",
     "training",
 )  # the code that a fit runs
-_ROUTERS_KEPT = 20
+_ROUTERS_KEPT, _ROUTERS_REUSED, _MEANINGS = 20, 3, "meanings.npz"
 _LESSON_WEIGHT = 6  # one taught example must be heard among thousands
 
 
@@ -69,7 +70,9 @@ def fitted_model(toolbox: Toolbox, examples: Sequence[Example], encoder: Sentenc
                 from voice_agent.routing.training import fit
 
                 print(f"Fitting the router to {len(examples):,} examples (once)…", file=sys.stderr)
-                fit(toolbox, examples, lambda texts: _embed(texts, encoder, scratch)).save(scratch)
+                meanings = _Meanings(encoder, folder.parent)
+                fit(toolbox, examples, meanings).save(scratch)
+                meanings.save(scratch)
         for stale in _by_age(folder.parent)[_ROUTERS_KEPT:]:
             shutil.rmtree(stale, ignore_errors=True)
     with loading(folder):
@@ -82,14 +85,22 @@ def _by_age(routers: Path) -> list[Path]:
     return sorted(finished, key=lambda folder: -folder.stat().st_mtime)
 
 
-def _embed(texts: Sequence[str], encoder: SentenceEncoder, scratch: Path) -> Floats:
+class _Meanings:
     """Reuses the latest routers' embeddings, which are half of a fit's time."""
-    known: dict[str, Floats] = {}
-    for folder in _by_age(scratch.parent)[:3]:
-        with loading(folder), np.load(folder / "meanings.npz") as earlier:
-            known |= zip(earlier["texts"].tolist(), earlier["vectors"], strict=True)
-    if new := [text for text in dict.fromkeys(texts) if text not in known]:
-        known |= zip(new, encoder.embed(new).astype(np.float16), strict=True)
-    vectors = np.stack([known[text] for text in texts])
-    np.savez(scratch / "meanings.npz", texts=np.array(texts), vectors=vectors)
-    return vectors.astype(np.float32)
+
+    def __init__(self, encoder: SentenceEncoder, routers: Path) -> None:
+        self._encoder = encoder
+        self._known: dict[str, Floats] = {}
+        self._used: dict[str, Floats] = {}
+        for folder in _by_age(routers)[:_ROUTERS_REUSED]:
+            with loading(folder), np.load(folder / _MEANINGS) as earlier:
+                self._known |= zip(earlier["texts"].tolist(), earlier["vectors"], strict=True)
+
+    def __call__(self, texts: Sequence[str]) -> Floats:
+        if new := [text for text in dict.fromkeys(texts) if text not in self._known]:
+            self._known |= zip(new, self._encoder.embed(new).astype(np.float16), strict=True)
+        self._used |= {text: self._known[text] for text in texts}
+        return np.stack([self._known[text] for text in texts]).astype(np.float32)
+
+    def save(self, folder: Path) -> None:
+        np.savez(folder / _MEANINGS, texts=np.array(list(self._used)), vectors=np.stack(list(self._used.values())))

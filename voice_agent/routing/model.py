@@ -10,6 +10,7 @@ import numpy as np
 
 from voice_agent.routing.binding import Habits
 from voice_agent.routing.features import Features, at_ending, at_gap, gaps
+from voice_agent.routing.likeness import Portrait
 from voice_agent.routing.linear import Floats, Linear
 
 TOOL, ANSWER, SPLIT, ENDING = "tool", "answer", "split", "ending"
@@ -32,6 +33,7 @@ class RouterModel:
     contexts: list[str]  # the facts about the previous call that some example depends on
     words: dict[str, set[str]]  # for each tool, the nouns and negations that its examples hold outside any text
     habits: dict[str, dict[str, Habits]]  # for each tool, how its numbers are said
+    portraits: dict[str, Portrait]  # of the tools that have few examples, and of their options
 
     def knows(self, head: str) -> bool:
         return head + SOUND in self.heads or head in self.heads
@@ -60,18 +62,18 @@ class RouterModel:
         arrays = {f"{name} {f.name}": getattr(head, f.name) for name, head in self.heads.items() for f in fields(head)}
         np.savez(folder / "heads.npz", **arrays)
         habits = {tool: {name: vars(its) for name, its in each.items()} for tool, each in self.habits.items()}
-        (folder / "known.json").write_text(
-            json.dumps([self.contexts, self.words, habits], default=list), encoding="utf-8"
-        )
+        known = [self.contexts, self.words, habits, {name: its.as_json() for name, its in self.portraits.items()}]
+        (folder / "known.json").write_text(json.dumps(known, default=list), encoding="utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> "RouterModel":
         with np.load(folder / "heads.npz") as arrays:
             names = {key.rpartition(" ")[0] for key in arrays.files}
             heads = {name: Linear(*(arrays[f"{name} {f.name}"] for f in fields(Linear))) for name in names}
-        contexts, words, habits = json.loads((folder / "known.json").read_bytes())
+        contexts, words, habits, portraits = json.loads((folder / "known.json").read_bytes())
         habits = {tool: {name: Habits(**its) for name, its in each.items()} for tool, each in habits.items()}
-        return cls(heads, contexts, {tool: set(its) for tool, its in words.items()}, habits)
+        words = {tool: set(its) for tool, its in words.items()}
+        return cls(heads, contexts, words, habits, {name: Portrait(**its) for name, its in portraits.items()})
 
 
 def describe_call(tool: str, words: Collection[str]) -> list[str]:

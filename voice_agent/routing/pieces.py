@@ -7,6 +7,7 @@ from functools import cached_property
 from voice_agent.japanese.phrase import Phrase
 from voice_agent.routing.analysis import Analysis, Analyzer
 from voice_agent.routing.features import bare_text, by_sound, by_spelling
+from voice_agent.routing.likeness import compare
 from voice_agent.routing.linear import Floats
 from voice_agent.routing.model import DICTATING, TOOL, Evidence, RouterModel
 from voice_agent.routing.reader import Structure
@@ -23,6 +24,16 @@ class Piece:
     @property
     def phrase(self) -> Phrase:
         return self.analysis.phrase
+
+    @property
+    def meaning(self) -> Floats | None:
+        return self.evidence.spelling.meaning if self.evidence.spelling else None
+
+    @cached_property
+    def likeness(self) -> dict[str, dict[str, float]]:
+        """To each tool that has few examples."""
+        tools = {name: portrait for name, portrait in self.model.portraits.items() if "=" not in name}
+        return compare(tools, self.analysis, self.meaning) if tools else {}
 
     @cached_property
     def _heads(self) -> dict[str, dict[str, float]]:

@@ -11,25 +11,40 @@ import numpy as np
 
 from voice_agent.agent import arguments as kinds
 from voice_agent.agent.examples import EARLIER
+from voice_agent.agent.statement import Said
 from voice_agent.agent.tool import Tool
-from voice_agent.agent.turn import Intent, Request
+from voice_agent.agent.turn import Request
 from voice_agent.japanese.dates import Found, find_moments, find_month, in_place_of
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase
 from voice_agent.japanese.quantities import Quantity, find_yen
+from voice_agent.japanese.units import value_in
+from voice_agent.routing.alternatives import Alternative, carried, options
 from voice_agent.routing.analysis import Analysis
-from voice_agent.routing.binding import bindings, numeric_arguments
+from voice_agent.routing.binding import Binding, bindings, codes_apart, numeric_arguments
 from voice_agent.routing.model import ABSENT, END, START
 from voice_agent.routing.pieces import Piece
 
 _OUTWEIGHS_A_NAME = 0.7
+_MOST_FILLINGS, _MOST_BINDINGS, _BINDING_MARGIN = 8, 3, 5.0
 
 
 class Slot(NamedTuple):
     value: Any
     probability: float = 1.0
     doubtful: bool = False
+    start: int | None = None  # of the number that gave it, whose unit may have been another
+
+
+class Filling(NamedTuple):
+    slots: dict[str, Slot]
+    evidence: dict[str, float]
+    promise: float = 0
+
+    def plus(self, slots: Mapping[str, Slot], evidence: Mapping[str, float], promise: float) -> "Filling":
+        summed = {name: self.evidence.get(name, 0) + sign for name, sign in evidence.items()}
+        return Filling(self.slots | dict(slots), self.evidence | summed, self.promise + promise)
 
 
 class SlotFiller:
@@ -38,26 +53,57 @@ class SlotFiller:
         self._asked = request.question.detail if request.question else ""
         self._just_said: list[Any] = []
 
-    def fill(
-        self, tool: Tool, piece: Piece, known: Mapping[str, Any], breath: Sequence[Intent], *, whole: bool
-    ) -> dict[str, Slot]:
-        """The arguments that the piece gives. Only a `whole` command is read by the tool's learnt heads."""
+    def fillings(
+        self,
+        tool: Tool,
+        piece: Piece,
+        known: Mapping[str, Any],
+        breath: Sequence[Said],
+        before: Sequence[Said],
+        *,
+        whole: bool,
+    ) -> list[Filling]:
+        """The ways in which the piece could give arguments. Only a `whole` command is read by the learnt heads."""
         # A command earlier in the same breath is nearer than anything on screen.
-        self._just_said = [value for intent in breath for value in intent.arguments.values()]
-        is_filed = tool.name in self._request.screen.filers
-        slots: dict[str, Slot] = {}
+        self._just_said = [value for _, arguments in breath for value in arguments.values()]
+        is_filed, has_few = tool.name in self._request.screen.filers, tool.name in piece.model.portraits
+        coded = [name for name, kind in tool.kinds.items() if isinstance(kind, kinds.Code) and not is_filed]
+        codes, analysis = codes_apart(tool, piece.analysis, wants_one=whole or not known.keys() >= set(coded))
         numeric = numeric_arguments(tool)
-        found = bindings(tool, piece.model.habits[tool.name], piece.analysis, known) if numeric and not is_filed else []
+        found = [Filling({name: Slot(code) for name, code in zip(coded, codes[-len(coded) :], strict=False)}, {})]
+        if numeric and not is_filed:
+            found = _with_numbers(found[0], bindings(tool, piece.model.habits[tool.name], analysis, known))
         for name, kind in tool.kinds.items():
-            if name in numeric:
-                bound = found[0].values.get(name) if found else None
-                slots |= {name: Slot(bound.value, doubtful=bound.doubtful)} if bound else {}
-                continue
-            values = {**known, **{other: slot.value for other, slot in slots.items()}}
             is_the_filers = is_filed and not isinstance(kind, kinds.Utterance) and type(kind) is not kinds.Choice
-            if not is_the_filers and (slot := self._hear(tool, name, piece, values, whole=whole)):
-                slots[name] = slot
-        return slots
+            if is_the_filers or name in numeric or name in found[0].slots:
+                continue
+            is_open = has_few and whole and not is_filed
+            subjects = list(carried(tool, name, breath, before)) if is_open and name not in known else []
+            if is_open and type(kind) is kinds.Choice and (name not in known or name in piece.analysis.mentions):
+                ways = [*options(tool, name, kind, piece), *subjects]
+                found = [f.plus({name: Slot(way.value)} if way.value is not None else {}, *way[1:]) for f in found for way in ways]
+            else:
+                found = [
+                    way for filling in found for way in self._heard(filling, tool, name, piece, known, whole, subjects)
+                ]
+            found = sorted(found, key=lambda filling: -filling.promise)[:_MOST_FILLINGS]
+        return found
+
+    def _heard(
+        self,
+        so_far: Filling,
+        tool: Tool,
+        name: str,
+        piece: Piece,
+        known: Mapping[str, Any],
+        whole: bool,
+        subjects: Sequence[Alternative],
+    ) -> list[Filling]:
+        values = {**known, **{other: slot.value for other, slot in so_far.slots.items()}}
+        is_a_code = isinstance(tool.kinds[name], kinds.Code)  # and none was said
+        if not is_a_code and (slot := self._hear(tool, name, piece, values, whole=whole)):
+            return [so_far.plus({name: slot}, {}, 0)]
+        return [so_far, *(so_far.plus({name: Slot(value)}, signs, 0.1) for value, signs, _ in subjects)]
 
     def _hear(self, tool: Tool, name: str, piece: Piece, others: Mapping[str, Any], *, whole: bool) -> Slot | None:
         kind, analysis, head = tool.kind(name, others), piece.analysis, f"{tool.name}.{name}"
@@ -87,7 +133,7 @@ class SlotFiller:
             case kinds.Yen():
                 return _last(find_yen(analysis.phrase, analysis.numbers))
             case kinds.Integer() | kinds.Real():
-                return _plain_number(tool, name, kind, analysis, others)
+                return _plain_number(kind, analysis)
             case kinds.Code():
                 codes = [found.code for found in analysis.codes]
                 return Slot(max(codes, key=lambda code: (not code.isdigit(), len(code)))) if codes else None
@@ -102,6 +148,11 @@ class SlotFiller:
         kind, analysis = tool.kind(name, others), piece.analysis
         if isinstance(kind, kinds.Text):
             return Slot(text) if (text := analysis.phrase.text.strip("、。 ")) else None
+        if name in numeric_arguments(tool):
+            analysis = codes_apart(tool, analysis, wants_one=False)[1]
+            found = (binding.values for binding in bindings(tool, piece.model.habits[tool.name], analysis, others))
+            if bound := next((values[name] for values in found if name in values), None):
+                return Slot(bound.value, doubtful=bound.doubtful, start=bound.quantity.start)
         learnt = isinstance(kind, kinds.Choice) and piece.label == tool.name
         for whole in (True, False) if learnt else (False,):
             if slot := self._hear(tool, name, piece, others, whole=whole):
@@ -197,19 +248,23 @@ def _last(quantities: list[Quantity]) -> Slot | None:
     return Slot(last.value, doubtful=last.doubtful or len({quantity.value for quantity in quantities}) > 1)
 
 
-def _plain_number(
-    tool: Tool, name: str, kind: kinds.Kind, analysis: Analysis, others: Mapping[str, Any]
-) -> Slot | None:
-    """Several numeric arguments take the numbers in the order of their declaration."""
-    numeric = [other for other, its in tool.kinds.items() if type(its) in (kinds.Integer, kinds.Real)]
-    codes = [code for code in analysis.codes if code.code in others.values()]
-    free = (n for n in analysis.numbers if n.certain and not any(c.start <= n.start < c.end for c in codes))
-    negative = {quantity.start for quantity in analysis.quantities if quantity.value < 0}
-    values = [-number.value if number.start in negative else number.value for number in free]
-    place = numeric.index(name) if len(numeric) > 1 and name in numeric else len(values) - 1
-    if not 0 <= place < len(values):
+def _plain_number(kind: kinds.Number, analysis: Analysis) -> Slot | None:
+    if not analysis.quantities:
         return None
-    value = values[place]
-    if isinstance(kind, kinds.Real):
-        return Slot(float(value))
-    return Slot(round(value), doubtful=value % 1 != 0)
+    value = value_in(analysis.quantities[-1], kind.unit)
+    return Slot(float(value)) if isinstance(kind, kinds.Real) else Slot(round(value), doubtful=value % 1 != 0)
+
+
+def _with_numbers(so_far: Filling, found: Sequence[Binding]) -> list[Filling]:
+    near = [binding for binding in found[:_MOST_BINDINGS] if binding.score > found[0].score - _BINDING_MARGIN]
+    return [
+        so_far.plus(
+            {
+                name: Slot(bound.value, doubtful=bound.doubtful, start=bound.quantity.start)
+                for name, bound in values.items()
+            },
+            evidence | {"numbers_lag": (found[0].score - score) / 2},
+            (score - found[0].score) / 3,
+        )
+        for values, score, evidence in near
+    ] or [so_far]

@@ -30,6 +30,7 @@ from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
 from voice_agent.routing.binding import learn_habits, numeric_arguments
 from voice_agent.routing.features import Features, at_ending, at_gap, bare_text, by_sound, by_spelling, gaps
+from voice_agent.routing.likeness import portray
 from voice_agent.routing.linear import Floats, Linear
 from voice_agent.routing.model import (
     ABSENT,
@@ -100,7 +101,8 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
     heads[ENDING] = _endings([*sequences, *unsplit])
     if sequences:
         heads[SPLIT] = _splitter(sequences + rng.sample(unsplit, min(len(unsplit), 2 * len(sequences) + 200)), rng)
-    return RouterModel(heads, contexts, words, habits)
+    labelled = [(*pair, meaning) for pair, meaning in zip(analysed, meanings, strict=True) if pair[0].after != _SEVERAL]
+    return RouterModel(heads, contexts, words, habits, portray(toolbox, labelled, analyze, embed))
 
 
 def _has_cuts(example: Example) -> bool:
