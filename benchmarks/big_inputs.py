@@ -20,8 +20,8 @@ from conftest import COMMAND, NOW, ROOT, json_lines
 from speaking import speech
 
 from voice_agent.agent.turn import Intent
-from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 
@@ -66,18 +66,18 @@ def events(folder: Path) -> None:
 
 
 def log(folder: Path) -> None:
-    conversation = Assistant(Settings(data=folder / "data")).conversation()
+    conversation = Runtime(Settings(data=folder / "data")).conversation()
     turns = [conversation.say(text).model_dump() for text in ("幅1650", "次へ", "今日は暑いね", "取り消して")]
-    with conversation.workplace.database.transaction():
+    with conversation.environment.database.transaction():
         for n, turn in enumerate(islice(cycle(turns), 10**6)):
-            conversation.workplace.log.add(str(n // 40), "survey", turn, [], None)
+            conversation.environment.log.add(str(n // 40), "survey", turn, [], None)
     asked(folder, "survey", "幅1650", "奥行き1700")
     for words in (["logs"], ["logs", "summary"], ["logs", "purge"]):
         timed(folder, *words)
 
 
 def visits(folder: Path) -> None:
-    conversation = Assistant(Settings(data=folder / "data")).conversation()
+    conversation = Runtime(Settings(data=folder / "data")).conversation()
     for n in range(1000):
         conversation.tap(Intent("name_visit", {"name": f"見本{n}", "new": True}))
         conversation.tap(Intent("record", {"field": "width", "value": 1650}))
@@ -87,7 +87,7 @@ def visits(folder: Path) -> None:
 
 
 def cases(folder: Path) -> None:
-    written = json_lines((ROOT / "evals" / "dev.jsonl").read_text(encoding="utf-8"))
+    written = json_lines((ROOT / "evals" / "survey" / "development.jsonl").read_text(encoding="utf-8"))
     for count in (1000, 10_000):
         rows = (json.dumps(case | {"id": str(n)}) for n, case in enumerate(islice(cycle(written), count)))
         (folder / f"{count}.jsonl").write_text("\n".join(rows))

@@ -22,9 +22,9 @@ from conftest import ROOT, json_lines
 from speaking import speech
 from websockets.sync.client import connect
 
-from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE, Samples, silence
 from voice_agent.audio.files import read_audio
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 BLOCK = RATE // 50
@@ -32,7 +32,7 @@ EVERY_SECONDS, ROUNDS = 10, 8
 
 
 def questions() -> list[Samples]:
-    cases = json_lines((ROOT / "evals" / "showroom.jsonl").read_text(encoding="utf-8"))
+    cases = json_lines((ROOT / "evals" / "showroom" / "commands.jsonl").read_text(encoding="utf-8"))
     return [speech(case["text"]) for case in cases if case["expect"] and len(case["text"]) < 25]
 
 
@@ -65,9 +65,9 @@ def load(data: Path) -> None:
 
 def day(data: Path, babble: Samples, hours: int) -> None:
     """Every 10 minutes: a minute of babble, a visitor who asks three things over it, and silence."""
-    assistant, clips, rng = Assistant(Settings(pack="showroom", data=data)), questions(), random.Random(0)
-    conversation = assistant.conversation()
-    pipeline, babble = assistant.pipeline(conversation), babble * 0.02 / babble.std()
+    runtime, clips, rng = Runtime(Settings(pack="showroom", data=data)), questions(), random.Random(0)
+    conversation = runtime.conversation()
+    pipeline, babble = runtime.pipeline(conversation), babble * 0.02 / babble.std()
     for hour in range(1, hours + 1):
         turns = 0
         for _ in range(6):

@@ -15,25 +15,25 @@ from pathlib import Path
 from typing import Any
 
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.turn import Intent, Turn
-from voice_agent.agent.workplace import Workplace
-from voice_agent.assistant import Assistant
 from voice_agent.audio import silence
 from voice_agent.audio.files import read_audio
 from voice_agent.evaluation.scoring import as_one_turn
 from voice_agent.japanese.numbers import find_numbers
 from voice_agent.japanese.phrase import KANJI_NUMERALS, read
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 PROPOSAL = Intent("redo_estimate", {"change": "remove", "category": "toilet"})
 QUESTION = Intent("record", {"field": "heater_size"})
-assistant = Assistant(Settings(pack="survey", router="local"))
+runtime = Runtime(Settings(pack="survey", router="local"))
 
 
 @contextmanager
 def conversation_after(intent: Intent | None) -> Iterator[Conversation]:
-    with Workplace.scratch(assistant.settings.clock) as workplace:
-        conversation = Conversation(assistant.toolbox, assistant.router(assistant.toolbox), workplace)
+    with Environment.scratch(runtime.settings.clock) as environment:
+        conversation = Conversation(runtime.toolbox, runtime.router(runtime.toolbox), environment)
         if intent:
             conversation.tap(intent)
         yield conversation
@@ -43,7 +43,7 @@ def turn_for(row: dict[str, Any], after: Intent | None = None) -> Turn:
     with conversation_after(after) as conversation:
         if "audio" not in row:
             return conversation.say(row["text"])
-        return as_one_turn(list(assistant.pipeline(conversation).replay([silence(0.5), read_audio(row["audio"])])))
+        return as_one_turn(list(runtime.pipeline(conversation).replay([silence(0.5), read_audio(row["audio"])])))
 
 
 def rows_of(path: Path | None) -> list[dict[str, Any]]:

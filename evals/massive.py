@@ -16,10 +16,10 @@ from collections.abc import Callable
 from pathlib import Path
 
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.pack import Toolbox
-from voice_agent.agent.workplace import Workplace
 from voice_agent.api import READ_ONLY, Pack
-from voice_agent.assistant import Assistant
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 CALENDAR = {
@@ -61,17 +61,17 @@ def main() -> None:
     options = parser.parse_args()
     if options.calendar == bool(options.train):
         parser.error("give TRAIN TEST, or --calendar TEST")
-    assistant, test = Assistant(Settings(router="local")), requests(options.test, "dev", "validation")
+    runtime, test = Runtime(Settings(router="local")), requests(options.test, "dev", "validation")
     if options.calendar:
-        toolbox, test = assistant.load("calendar"), [pair for pair in test if pair[1] in CALENDAR]
+        toolbox, test = runtime.load("calendar"), [pair for pair in test if pair[1] in CALENDAR]
     else:
         toolbox = Toolbox([intent_pack(requests(options.train, "train"))])
     started = time.perf_counter()
-    router = assistant.router(toolbox)
+    router = runtime.router(toolbox)
     fitted, right = time.perf_counter(), 0
-    with Workplace.scratch(assistant.settings.clock) as workplace:
+    with Environment.scratch(runtime.settings.clock) as environment:
         for text, intent in test:
-            called = {call.tool for call in Conversation(toolbox, router, workplace).decide(text).intents}
+            called = {call.tool for call in Conversation(toolbox, router, environment).decide(text).intents}
             right += bool(called) and called <= (CALENDAR[intent] if options.calendar else {intent})
     each = 1000 * (time.perf_counter() - fitted) / len(test)
     print(f"{right / len(test):.1%} ({right}/{len(test)}); ready in {fitted - started:.0f} s, {each:.0f} ms a request")

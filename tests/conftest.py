@@ -10,8 +10,8 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.workplace import Workplace
-from voice_agent.assistant import Assistant
+from voice_agent.agent.environment import Environment
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.store.database import Database
 from voice_agent.store.log import TurnLog
@@ -57,8 +57,8 @@ def no_user_settings(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def assistant(no_user_settings):
-    return Assistant(Settings(now=NOW))
+def runtime(no_user_settings):
+    return Runtime(Settings(now=NOW))
 
 
 @pytest.fixture
@@ -67,15 +67,15 @@ def data(tmp_path):
 
 
 @pytest.fixture
-def talk(assistant, data):
+def talk(runtime, data):
     """Starts a conversation with the real router, on this test's own database."""
     databases = []
 
     def start(pack="survey", router=None, toolbox=None, **changes):
         databases.append(database := Database(data))
-        workplace = replace(Workplace(database, TurnLog(database), data, assistant.settings.clock), **changes)
-        toolbox = toolbox or assistant.load(pack)
-        return Conversation(toolbox, router or assistant.router(toolbox), workplace)
+        environment = replace(Environment(database, TurnLog(database), data, runtime.settings.clock), **changes)
+        toolbox = toolbox or runtime.load(pack)
+        return Conversation(toolbox, router or runtime.router(toolbox), environment)
 
     yield start
     for database in databases:

@@ -10,15 +10,15 @@ from pathlib import Path
 
 from voice_agent.agent.conversation import Conversation
 from voice_agent.agent.turn import Decision, Intent
-from voice_agent.assistant import Assistant
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
-assistant, rng = Assistant(Settings(data=Path(sys.argv[1]))), random.Random(0)
-toolbox, FIELDS = assistant.toolbox, ("width", "depth")
+runtime, rng = Runtime(Settings(data=Path(sys.argv[1]))), random.Random(0)
+toolbox, FIELDS = runtime.toolbox, ("width", "depth")
 
 
 def write_until_killed(pipe, start):
-    conversation = Conversation(toolbox, None, assistant.workplace())
+    conversation = Conversation(toolbox, None, runtime.environment())
     for count in range(start + 1, 10**9):
         intents = [Intent("record", {"field": field, "value": 1200 + count % 1000}) for field in FIELDS]
         conversation.act("", Decision(intents))
@@ -26,10 +26,10 @@ def write_until_killed(pipe, start):
 
 
 def found():
-    workplace = assistant.workplace()
-    fields = toolbox.packs["survey"].web.view(workplace.context("survey"))["fields"]
-    (logged,) = workplace.database.sql.execute("SELECT count(*) FROM turns").fetchone()
-    workplace.database.close()
+    environment = runtime.environment()
+    fields = toolbox.packs["survey"].web.view(environment.context("survey"))["fields"]
+    (logged,) = environment.database.sql.execute("SELECT count(*) FROM turns").fetchone()
+    environment.database.close()
     return [field["value"] for field in fields if field["key"] in FIELDS], logged
 
 

@@ -8,6 +8,11 @@ from speaking import speech
 expect.set_options(timeout=40_000)
 
 
+def type_in(page, text):
+    page.get_by_label("文字で入力").fill(text)
+    page.get_by_role("button", name="送る").click()
+
+
 def test_a_spoken_visit_from_the_first_value_to_the_exports(data, tmp_path):
     visit = speech(
         *(2, "幅1650、奥行き1700", 7, "写真を撮って", 5, "静かな給湯器ってないですか", 5),
@@ -71,17 +76,11 @@ def test_any_room_and_any_measure_by_touch(data, tmp_path):
         page.get_by_label("ミリ").fill("７００")
         page.get_by_role("button", name="記録する").click()
         expect(page.locator("#dialog")).to_be_hidden()
-        page.get_by_label("文字で入力").fill("手すりの高さは720に訂正")
-        page.get_by_role("button", name="送る").click()
+        type_in(page, "手すりの高さは720に訂正")
         page.locator("#checklist button", has_text="手すりの高さ720").click()
         expect(page.locator("#dialog")).to_contain_text("「手すりの高さは720に訂正」")
         page.get_by_role("button", name="記録を消す").click()
         expect(page.locator("#checklist")).not_to_contain_text("手すり")
-
-
-def type_in(page, text):
-    page.get_by_label("文字で入力").fill(text)
-    page.get_by_role("button", name="送る").click()
 
 
 def test_two_phones_on_one_visit(data, tmp_path):

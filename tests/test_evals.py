@@ -26,11 +26,11 @@ def cases(tmp_path):
     return write
 
 
-def test_no_eval_sentence_is_a_training_example(assistant):
+def test_no_eval_sentence_is_a_training_example(runtime):
     packs = ("survey", "showroom", "calendar", "forms", "files")
-    taught = {sound_of(example.plain) for pack in packs for example in training_examples(assistant.load(pack))}
-    files = [*ROOT.glob("evals/*.jsonl"), *ROOT.glob("audio_samples/*.jsonl")]
-    files += ROOT.glob("evals/visits/*/*.jsonl")
+    taught = {sound_of(example.plain) for pack in packs for example in training_examples(runtime.load(pack))}
+    files = [*ROOT.glob("evals/*/*.jsonl"), *ROOT.glob("audio_samples/*.jsonl")]
+    files += ROOT.glob("evals/survey/visits/*/*.jsonl")
     texts = [case.get("text") or case["say"] for file in files for case in json_lines(file.read_text(encoding="utf-8"))]
     assert len(texts) > 2000
     assert [text for text in texts if sound_of(text) in taught and len(sound_of(text)) > STOCK_PHRASE] == []
@@ -91,7 +91,7 @@ def test_side_talk_expires_first_and_purge_really_erases(talk, cli, data, monkey
     tomorrow = time.time() + turn_log.DAY
     monkeypatch.setattr(turn_log.time, "time", lambda: tomorrow)
     survey.tidy_log()
-    assert [(entry.turn["outcome"], entry.has_audio) for entry in survey.workplace.log.entries()] == [("done", False)]
+    assert [(entry.turn["outcome"], entry.has_audio) for entry in survey.environment.log.entries()] == [("done", False)]
     cli("logs", "purge")
     stored = b"".join(file.read_bytes() for file in data.glob(f"{FILE_NAME}*"))
     assert "寒い".encode() not in stored and "給湯器って".encode() not in stored

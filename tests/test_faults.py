@@ -31,7 +31,7 @@ def test_kill_9_loses_nothing_confirmed_and_leaves_nothing_half_done(data):
 
 def test_a_full_disk_is_never_a_done(talk):
     survey = talk()
-    survey.workplace.database.sql.execute("PRAGMA max_page_count = 1")
+    survey.environment.database.sql.execute("PRAGMA max_page_count = 1")
     confirmed = []
     with pytest.raises(StorageError, match="full"):
         for value in range(1200, 2000):
@@ -40,10 +40,10 @@ def test_a_full_disk_is_never_a_done(talk):
     assert values(talk()) == {"width": confirmed[-1]}
 
 
-def test_a_locked_database_is_said_aloud_and_then_recovers(assistant, talk, data):
+def test_a_locked_database_is_said_aloud_and_then_recovers(runtime, talk, data):
     survey = talk()
-    survey.workplace.database.sql.execute("PRAGMA busy_timeout = 10")
-    pipeline, other = assistant.pipeline(survey, Speaker()), sqlite3.connect(data / FILE_NAME)
+    survey.environment.database.sql.execute("PRAGMA busy_timeout = 10")
+    pipeline, other = runtime.pipeline(survey, Speaker()), sqlite3.connect(data / FILE_NAME)
     other.execute("BEGIN IMMEDIATE")
     assert [turn.reply for turn in pipeline.replay([speech("幅1650")])] == ["保存できませんでした。"]
     other.close()
@@ -88,8 +88,8 @@ def test_a_first_run_with_no_network(cli, tmp_path):
     assert "needs the network" in cli("say", "幅1650", "--cache", tmp_path, status=2, env=env).stderr
 
 
-def test_a_later_run_opens_no_connection(assistant, data, tmp_path):
-    assistant.warm_up(assistant.toolbox)
+def test_a_later_run_opens_no_connection(runtime, data, tmp_path):
+    runtime.warm_up(runtime.toolbox)
     watched = """
 import os, sys
 sys.addaudithook(lambda event, _: event in ("socket.connect", "socket.getaddrinfo") and os._exit(9))

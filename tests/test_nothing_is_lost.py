@@ -8,13 +8,13 @@ from dataclasses import dataclass, field
 from conftest import NOW
 from voice_agent_packs.catalog import Catalog
 from voice_agent_packs.catalog.product import Product
-from voice_agent_packs.survey import estimate
+from voice_agent_packs.survey.estimating import keeping
 from voice_agent_packs.survey.sheet import load_sheet
 from voice_agent_packs.survey.visit import Visit
 
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.turn import Decision, Intent
-from voice_agent.agent.workplace import Workplace
 from voice_agent.store.database import Database
 from voice_agent.store.log import TurnLog
 
@@ -200,14 +200,20 @@ class World:
         product = Product(model="T-1", name="見本", category="toilet", grade=3, list_price=100 * self.fresh_value())
         with context.records.all_or_nothing():
             for id in self.worked_on:
-                estimate.freeze(Visit(context, self.sheet, id))
+                keeping.freeze(Visit(context, self.sheet, id))
             Catalog.replace(context.records, [product], "見本", self.now.date())
         assert self.totals() == totals
         return device.last
 
     def restart(self, device):
-        workplace = Workplace(self.database, TurnLog(self.database), self.folder, lambda: self.now, seat=device.seat)
-        device.conversation, device.proposal, device.question = Conversation(self.toolbox, None, workplace), None, False
+        environment = Environment(
+            self.database, TurnLog(self.database), self.folder, lambda: self.now, seat=device.seat
+        )
+        device.conversation, device.proposal, device.question = (
+            Conversation(self.toolbox, None, environment),
+            None,
+            False,
+        )
 
     def sleep(self, device):
         self.now += dt.timedelta(1)
@@ -217,13 +223,13 @@ class World:
         return {id: Visit(context, self.sheet, id) for id in self.worked_on}
 
     def totals(self):
-        return {id: estimate.load(visit).total for id, visit in self.visits().items()}
+        return {id: keeping.load(visit).total for id, visit in self.visits().items()}
 
     def check(self):
         stored = {}
         for id, visit in self.visits().items():
             assert bool(visit.about["finished"]) == (id in self.finished)
-            stored[id, "", "extras"] = tuple((visit.get("estimate") or {}).get("extras", ()))
+            stored[id, "", "extras"] = tuple((visit.get("estimate") or {}).get("work", ()))
             for room in ROOMS.values():
                 for entry in visit.entries(room):
                     stored[id, room, entry.value if entry.is_note else entry.key if entry.field else entry.label] = (
@@ -235,11 +241,11 @@ class World:
             assert (visit.id, visit.room.key) == self.here(device, "")[:2]
 
 
-def test_no_value_read_back_vanishes_or_moves_unless_a_reply_says_so(assistant, tmp_path):
+def test_no_value_read_back_vanishes_or_moves_unless_a_reply_says_so(runtime, tmp_path):
     taken, sheet = Counter(), load_sheet(tmp_path)
     for seed in range(SEQUENCES):
         rng, trail = random.Random(seed), []
-        world = World(assistant.toolbox, sheet, tmp_path, rng)
+        world = World(runtime.toolbox, sheet, tmp_path, rng)
         for step in rng.choices(list(STEP_WEIGHTS), list(STEP_WEIGHTS.values()), k=STEPS):
             device = rng.choice(world.devices)
             trail.append(f"{device.seat} {step}")

@@ -46,8 +46,9 @@ def test_details_gather_over_turns(office):
 
 def test_a_clash_offers_a_free_time(office):
     add(office, "会議", "15:00")
-    assert office.say("明日の15時に来客を入れて").outcome != "done"
-    assert "来客" not in day(office)
+    offer = office.say("明日の15時に来客を入れて")
+    assert (offer.outcome, "16時" in offer.reply, "来客" in day(office)) == ("asked", True, False)
+    assert "16時" in office.say("はい").reply and "来客" in day(office)
 
 
 def test_a_bulk_move_is_approved_once_and_leaves_what_is_important(office):

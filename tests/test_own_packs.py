@@ -30,12 +30,12 @@ def test_the_pack_in_the_manual_works_as_written(cli, tmp_path):
     assert all(turn["reply"] in manual for turn in turns)
 
 
-def test_the_manuals_tool_that_takes_any_name(talk, assistant):
+def test_the_manuals_tool_that_takes_any_name(talk, runtime):
     manual = (ROOT / "docs/packs.md").read_text(encoding="utf-8")
     names = {"Annotated": Annotated, **vars(api)}
     exec(re.findall(r"```python\n(.*?)```", manual, re.DOTALL)[1], names)
     toolbox = Toolbox([names["pack"]])
-    turn = talk(toolbox=toolbox, router=assistant.fit_router(toolbox)).say("本棚の幅は90センチ")
+    turn = talk(toolbox=toolbox, router=runtime.fit_router(toolbox)).say("本棚の幅は90センチ")
     assert calls(turn) == [("measure", {"name": "本棚の幅", "value": 900}, "done")]
 
 
@@ -64,11 +64,11 @@ def test_a_tool_that_raises_or_hangs_is_reported_and_rolled_back(talk):
     for hang, told in ((False, "エラー"), (True, "応答がない")):
         assert told in conversation.tap(Intent("fail", {"hang": hang})).reply
         assert conversation.tap(Intent("look")).reply == "None"
-    assert "RuntimeError: broken" in next(conversation.workplace.log.entries()).notes[0]
+    assert "RuntimeError: broken" in next(conversation.environment.log.entries()).notes[0]
 
 
 @pytest.mark.parametrize("trusted", [True, False])
-def test_mcp_calls_are_proposals_unless_trusted_and_read_only(talk, assistant, tmp_path, trusted):
+def test_mcp_calls_are_proposals_unless_trusted_and_read_only(talk, runtime, tmp_path, trusted):
     orders = tmp_path / "orders"
     examples = {
         "count_screws": ["ネジの在庫を数えて", "ネジは何本ある", "ネジの残りを教えて"],
@@ -77,7 +77,7 @@ def test_mcp_calls_are_proposals_unless_trusted_and_read_only(talk, assistant, t
     arguments = [str(ROOT / "tests/mcp_server.py"), str(orders)]
     server = McpServer(command=sys.executable, args=arguments, trusted=trusted, examples=examples)
     toolbox = Toolbox([mcp_pack("stock", server)])
-    conversation = talk(toolbox=toolbox, router=assistant.fit_router(toolbox))
+    conversation = talk(toolbox=toolbox, router=runtime.fit_router(toolbox))
     assert conversation.say("ネジの在庫は何本？").outcome == ("done" if trusted else "proposed")
     assert calls(conversation.say("ネジを30本発注して")) == [("order_screws", {"count": 30}, "proposed")]
     assert not orders.exists()

@@ -4,7 +4,7 @@ from contextlib import suppress
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from voice_agent_packs.catalog.price_list import parse_price, parse_rate
+from voice_agent_packs.catalog.price_list.cells import parse_price, parse_rate
 
 from voice_agent.japanese.codes import LETTER_NAMES, find_code
 from voice_agent.japanese.dates import find_moments

@@ -5,9 +5,9 @@ import pytest
 from conftest import calls, json_lines
 from speaking import save, speech
 
-from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE
 from voice_agent.audio.files import read_audio
+from voice_agent.runtime import Runtime
 from voice_agent.speech.transcript import Transcript
 
 WIDTH = [("record", {"field": "width", "value": 1650}, "done")]
@@ -37,12 +37,12 @@ class Readings:
 
 
 @pytest.fixture
-def hear(assistant, talk):
+def hear(runtime, talk):
     def replay(samples, with_settings=None, **options):
-        hearer = assistant
+        hearer = runtime
         if with_settings:
-            hearer = Assistant(assistant.settings.model_copy(update=with_settings))
-            options["recognizer"] = assistant.recognizer(assistant.toolbox)
+            hearer = Runtime(runtime.settings.model_copy(update=with_settings))
+            options["recognizer"] = runtime.recognizer(runtime.toolbox)
         return list(hearer.pipeline(talk(), **options).replay([samples]))
 
     return replay
@@ -116,18 +116,18 @@ def test_the_wake_word_and_its_follow_up_window(hear):
 
 
 @pytest.mark.parametrize(("said", "cuts"), [("ストップ", True), ("次の部屋へ", True), ("うん", False), (None, False)])
-def test_what_cuts_a_reply(assistant, talk, said, cuts):
+def test_what_cuts_a_reply(runtime, talk, said, cuts):
     survey, speaker = talk(), Speaker()
     reply = survey.say("幅1650、奥行き1700").reply
-    pipeline = assistant.pipeline(survey, speaker)
+    pipeline = runtime.pipeline(survey, speaker)
     turns = list(pipeline.feed(speech(0.5, said or reply, 3), over_reply=True))  # None is its own echo
     assert (speaker.stops > 0) == cuts
     assert not any(call.tool == "record" for turn in turns for call in turn.calls)
 
 
-def test_slower_is_slower(assistant, talk):
+def test_slower_is_slower(runtime, talk):
     kiosk, speaker = talk("showroom"), Speaker()
-    pipeline, lengths = assistant.pipeline(kiosk, speaker), []
+    pipeline, lengths = runtime.pipeline(kiosk, speaker), []
     for text in ("営業時間は？", "もっとゆっくり話して"):
         speaker.samples = 0
         pipeline.begin_reply(kiosk.say(text))

@@ -48,10 +48,10 @@ def test_a_deleted_visit_leaves_no_copy_while_the_database_stays_open(talk, data
     assert b"0000000009" not in on_disk(data) and b"9-9-9" not in on_disk(data)
 
 
-def test_a_past_booking_is_listed_for_a_week_and_then_erased(talk, assistant, data):
+def test_a_past_booking_is_listed_for_a_week_and_then_erased(talk, runtime, data):
     def later(days):
-        tidiers = {"showroom": assistant.load("showroom").packs["showroom"].tidy}
-        kiosk = talk("showroom", now=lambda: assistant.settings.clock() + dt.timedelta(days), tidiers=tidiers)
+        tidiers = {"showroom": runtime.load("showroom").packs["showroom"].tidy}
+        kiosk = talk("showroom", now=lambda: runtime.settings.clock() + dt.timedelta(days), tidiers=tidiers)
         kiosk.tidy_log()
         return staff_view(kiosk)["bookings"]
 
@@ -86,4 +86,4 @@ def test_the_data_is_private_in_a_folder_that_is_not(talk, data):
     survey.tap(Intent("take_photo"))
     paths = [*data.glob(f"{FILE_NAME}*"), data / "photos"]
     assert len(paths) == 4 and not any(stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths)
-    assert survey.workplace.database.sql.execute("PRAGMA fullfsync").fetchone() == (1,)
+    assert survey.environment.database.sql.execute("PRAGMA fullfsync").fetchone() == (1,)

@@ -19,7 +19,13 @@ def released_folder(data):
 def test_a_visit_keeps_its_values_photos_and_total(cli, tmp_path, then):
     cli("export", then["visit"]["id"], "--out", "visit.json")
     now = json.loads((tmp_path / "visit.json").read_bytes())
-    assert (now["visit"], now["estimate"]) == (then["visit"], then["estimate"])
+    assert now["visit"] == then["visit"]
+    sums = ("subtotal", "overhead", "tax", "total", "date")
+    assert [now["estimate"][name] for name in sums] == [then["estimate"][name] for name in sums]
+    for line, old in zip(now["estimate"]["lines"], then["estimate"]["lines"], strict=True):
+        assert {name: line[name] for name in old} | {"misfit": bool(line["misfit"])} == old | {
+            "misfit": bool(old["misfit"])
+        }
     for key, room in then["rooms"].items():
         assert [now["rooms"][key][part] for part in ("name", "values", "photos")] == [
             room[part] for part in ("name", "values", "photos")

@@ -14,8 +14,8 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from voice_agent.web import seat as seats
-from voice_agent.web.hall import MOST_SEATS
 from voice_agent.web.messages import Microphone
+from voice_agent.web.seating import MOST_SEATS
 from voice_agent.web.site import sites_for
 
 
@@ -117,10 +117,10 @@ def test_limits_close_the_connection(server, flood):
         until(kiosk, lambda message: False)
 
 
-def test_overload_is_said_once_and_the_backlog_is_dropped(assistant):
+def test_overload_is_said_once_and_the_backlog_is_dropped(runtime):
 
-    (site,), told = sites_for(assistant), queue.Queue()
-    seat = seats.Seat("overloaded", site, assistant, assistant.recognizer(site.toolbox))
+    (site,), told = sites_for(runtime), queue.Queue()
+    seat = seats.Seat("overloaded", site, runtime, runtime.recognizer(site.toolbox))
     seat.attach(told.put)
     seat.post(Microphone(type="microphone", rate=16000))
     seat._heard_at = long_ago = time.perf_counter() - 2 * seats.LONGEST_BACKLOG

@@ -34,7 +34,7 @@ def test_contact_details_are_neither_spoken_nor_logged(talk):
     kiosk.say("はい")
     turn = kiosk.tap(Intent("give_contact", {"name": "見本", "phone": "03-0000-0000"}))
     assert [booking["phone"] for booking in staff_view(kiosk)["bookings"]] == ["0300000000"]
-    assert "0000" not in turn.reply + json.dumps([entry.turn for entry in kiosk.workplace.log.entries()])
+    assert "0000" not in turn.reply + json.dumps([entry.turn for entry in kiosk.environment.log.entries()])
 
 
 def test_a_goodbye_forgets_the_proposal(talk):

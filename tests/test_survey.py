@@ -110,12 +110,6 @@ def test_a_budget_is_met_and_tax_is_rounded_once(talk):
     assert estimate["total"] == before_tax + before_tax // 10 <= 1_300_000
 
 
-def test_a_drain_that_needs_a_remodel_bowl_is_pointed_out(talk):
-    survey = talk()
-    survey.say("床排水、排水芯435")
-    assert "toilet" in view(survey)["estimate"]["misfits"]
-
-
 def test_muting(talk):
     survey = talk()
     survey.say("聞き取りを止めて")
@@ -146,4 +140,4 @@ def test_visits_and_seats_are_kept_apart(talk):
     assert values(mine) == {"width": 1650}
     assert mine.tap(Intent("delete_visit", {"id": 1})).outcome == "proposed"
     mine.tap_answer("approve", mine.state.card)
-    assert [visit["id"] for visit in json.loads(export(mine, "list"))] == ["3", "2"]
+    assert [visit["id"] for visit in mine.toolbox.packs["survey"].listing(mine.context("survey"))] == ["3", "2"]

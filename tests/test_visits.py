@@ -12,8 +12,8 @@ from voice_agent.agent.turn import Intent
 
 
 @pytest.fixture
-def next_day(talk, assistant):
-    return lambda: talk(now=lambda: assistant.settings.clock() + dt.timedelta(1))
+def next_day(talk, runtime):
+    return lambda: talk(now=lambda: runtime.settings.clock() + dt.timedelta(1))
 
 
 @pytest.fixture

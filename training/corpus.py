@@ -7,7 +7,8 @@ from pathlib import Path
 from zlib import crc32
 
 from training import trades
-from voice_agent.agent.examples import CONVERSATION, Example, read_blocks
+from voice_agent.agent.examples import Example, read_blocks
+from voice_agent.agent.labels import CONVERSATION
 from voice_agent.agent.pack import Toolbox
 from voice_agent.routing.fitted import GENERAL_EXAMPLES
 

@@ -11,18 +11,10 @@ from training import corpus, marking, trades
 from training.oracle import LabelledOracle, Lesson, Oracle, before_any_training
 from voice_agent.agent.arguments import Choice, Date, Text, Time
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.examples import (
-    AMEND,
-    ANSWERS,
-    APPROVE,
-    DECLINE,
-    IGNORE,
-    LIKEWISE,
-    Example,
-    parse_arguments,
-)
+from voice_agent.agent.environment import Environment
+from voice_agent.agent.examples import Example, parse_arguments
+from voice_agent.agent.labels import AMEND, ANSWERS, APPROVE, DECLINE, IGNORE, LIKEWISE
 from voice_agent.agent.turn import Intent, Turn
-from voice_agent.agent.workplace import Workplace
 from voice_agent.evaluation.runner import CASE_CLOCK
 from voice_agent.japanese.phrase import read
 from voice_agent.routing.encoder import SentenceEncoder
@@ -87,8 +79,8 @@ class World:
 
     @contextmanager
     def conversation(self) -> Iterator[Conversation]:
-        with Workplace.scratch(lambda: CASE_CLOCK) as workplace:
-            yield Conversation(self.toolbox, self.oracle, workplace)
+        with Environment.scratch(lambda: CASE_CLOCK) as environment:
+            yield Conversation(self.toolbox, self.oracle, environment)
 
     def say(
         self,

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from voice_agent.agent.arguments import Choice, Label, Place, Text, ValueOf
-from voice_agent.agent.examples import AMEND, CORRECTION, DECLINE, IGNORE, Example
+from voice_agent.agent.examples import CORRECTION, Example
+from voice_agent.agent.labels import AMEND, DECLINE, IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, Phrase, read, to_kana

@@ -9,7 +9,8 @@ import numpy as np
 
 from training.marking import UNKNOWN
 from voice_agent.agent.arguments import Code, Date, Kind, Label, Text, Time
-from voice_agent.agent.examples import AMEND, ANSWERS, EARLIER, HESITATE, IGNORE, Example
+from voice_agent.agent.examples import EARLIER, Example
+from voice_agent.agent.labels import AMEND, ANSWERS, HESITATE, IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Request
 from voice_agent.japanese.codes import plain_code

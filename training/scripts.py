@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from voice_agent.agent.arguments import Code, Integer, Text
-from voice_agent.agent.examples import AMEND, APPROVE, REJECT, SEQUENCE, Example
+from voice_agent.agent.examples import Example
+from voice_agent.agent.labels import AMEND, APPROVE, REJECT, SEQUENCE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.phrase import read, to_kana
 from voice_agent.japanese.speakable import speakable

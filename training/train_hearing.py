@@ -18,23 +18,23 @@ from training import acoustics, corpus
 from training.oracle import Lesson
 from training.scripts import lines
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.turn import Intent
-from voice_agent.agent.workplace import Workplace
-from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE, is_noisy
 from voice_agent.evaluation.runner import CASE_CLOCK
-from voice_agent.hearing import Circumstances, Hearing, evidence
+from voice_agent.listening.hearing import Circumstances, Hearing, evidence
 from voice_agent.routing.choosing import Chooser
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.speech.transcript import Transcript
 
 _PACKS = ("survey",) * 8 + ("showroom", "calendar")
 
 
-def listen(assistant: Assistant, file: Path, voices: list[str], count: int, seed: int) -> None:
+def listen(runtime: Runtime, file: Path, voices: list[str], count: int, seed: int) -> None:
     rng, choice = np.random.default_rng(seed), random.Random(seed)
     scripts = {pack: lines(corpus.toolbox_of(pack), choice) for pack in _PACKS}
-    recognizer = assistant.recognizer(assistant.load(_PACKS[0]))
+    recognizer = runtime.recognizer(runtime.load(_PACKS[0]))
     with file.open("a", encoding="utf-8") as heard:
         for pack in islice(iter(lambda: choice.choice(_PACKS), None), count):
             line = next(scripts[pack])
@@ -47,11 +47,11 @@ def listen(assistant: Assistant, file: Path, voices: list[str], count: int, seed
             print(json.dumps(row | {"passes": passes}, ensure_ascii=False), file=heard, flush=True)
 
 
-def lessons(assistant: Assistant, row: dict) -> list[Lesson]:
+def lessons(runtime: Runtime, row: dict) -> list[Lesson]:
     """The right meaning is that of the words as they were written. One lesson for each pass."""
-    toolbox, (first, careful) = assistant.load(row["pack"]), ([Transcript(*t) for t in each] for each in row["passes"])
-    with Workplace.scratch(lambda: CASE_CLOCK) as workplace:
-        conversation = Conversation(toolbox, assistant.router(toolbox), workplace)
+    toolbox, (first, careful) = runtime.load(row["pack"]), ([Transcript(*t) for t in each] for each in row["passes"])
+    with Environment.scratch(lambda: CASE_CLOCK) as environment:
+        conversation = Conversation(toolbox, runtime.router(toolbox), environment)
         if row["pack"] == "survey" and row["text"][:1].isdigit() and len(row["text"]) < 8:
             conversation.tap(Intent("record", {"field": "棚の幅"}))  # so that a bare number is an answer
         meaning = Chooser(toolbox.tools).meaning
@@ -77,14 +77,14 @@ def main() -> None:
     parser.add_argument("--count", type=int, default=2000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
-    assistant = Assistant(Settings(router="local", threads=1, data=Path(__file__).parent))
+    runtime = Runtime(Settings(router="local", threads=1, data=Path(__file__).parent))
     if options.voices:
-        listen(assistant, options.heard, options.voices, options.count, options.seed)
+        listen(runtime, options.heard, options.voices, options.count, options.seed)
     if options.out:
         from training import ranking
 
         rows = map(json.loads, options.heard.read_text(encoding="utf-8").splitlines())
-        every = [lesson for row in rows for lesson in lessons(assistant, row)]
+        every = [lesson for row in rows for lesson in lessons(runtime, row)]
         checked = len(every) // 8
         ranking.fit(every[checked:], options.out, hidden=16, members=4, epochs=20)
         print(len(every), ranking.calibration(every[:checked], options.out))

@@ -1,182 +1,159 @@
-"""Puts the parts together from the settings. Each model loads at first use, once."""
+"""The library: an assistant to embed in a program. See docs/library.md."""
 
-import zlib
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, partial
+import os
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, Self
+from weakref import WeakSet
+
+import numpy as np
+from numpy.typing import ArrayLike
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.examples import Example, read_examples
-from voice_agent.agent.pack import Pack, Toolbox
-from voice_agent.agent.tool import Context
-from voice_agent.agent.turn import Router
-from voice_agent.agent.workplace import Workplace
+from voice_agent.agent.pack import Pack
+from voice_agent.agent.turn import Intent, Turn
+from voice_agent.audio import RATE, Samples
+from voice_agent.audio.vad import Vad
 from voice_agent.errors import UserError
-from voice_agent.models.adapter import Adapter
-from voice_agent.models.cache import ADAPTABLE, ready_model, whisper_source
-from voice_agent.routing.encoder import SentenceEncoder
-from voice_agent.routing.fitted import GENERAL_EXAMPLES, fitted_router
-from voice_agent.settings import Settings
-from voice_agent.store.database import Database
-from voice_agent.store.log import TurnLog
+from voice_agent.memory import release_freed_memory
+from voice_agent.runtime import Engines, Runtime
+from voice_agent.settings import load_settings
+from voice_agent.speech.engines import Recognizer, Synthesizer
 
 if TYPE_CHECKING:
-    from voice_agent.llm.client import Client
-    from voice_agent.pipeline import Pipeline
-    from voice_agent.speech.synthesizer import Synthesizer
-    from voice_agent.speech.transcript import Recognizer
-    from voice_agent.speech.voice import Output
+    from voice_agent.listening.pipeline import Pipeline
+
+__all__ = ["Assistant", "Dialogue", "Recognizer", "Synthesizer", "Turn", "UserError", "Vad"]
+
+_RATES = range(8_000, 192_001)
 
 
 class Assistant:
-    def __init__(self, settings: Settings) -> None:
-        if (settings.router == "llm" or settings.llm_url) and not (settings.llm_url and settings.llm_model):
-            raise UserError("An LLM needs both --llm-url and --llm-model. See docs/llm.md.")
-        self.settings = settings
-        self._toolboxes: dict[str, Toolbox] = {}
-        self._routers: dict[str, Router] = {}
-        self._recognizers: dict[Adapter | None, Recognizer] = {}
-        self.cases_file = settings.data / "cases.jsonl"
+    """Holds the packs, the data and the models. Each model loads at first use."""
+
+    def __init__(
+        self,
+        packs: Iterable[Pack | str] | Pack | str = (),
+        data: str | os.PathLike[str] | None = None,
+        *,
+        recognizer: Recognizer | str | None = None,
+        synthesizer: Synthesizer | str | None = None,
+        vad: Vad | Callable[[], Vad] | str | None = None,
+        **settings: Any,
+    ) -> None:
+        """An engine is one's own, or an installed one's name. `settings` are those of the settings file."""
+        packs = [packs] if isinstance(packs, Pack | str) else list(packs)
+        names = ",".join(pack if isinstance(pack, str) else pack.name for pack in packs)
+        engines = {"recognizer": recognizer, "tts": synthesizer, "vad": vad}
+        named = {"pack": names, "data": data} | {key: each for key, each in engines.items() if isinstance(each, str)}
+        own: list[Any] = [None if isinstance(engine, str) else engine for engine in engines.values()]
+        self._runtime: Runtime | None = Runtime(
+            load_settings(settings | {key: value for key, value in named.items() if value}),
+            [pack for pack in packs if isinstance(pack, Pack)],
+            Engines(*own),
+        )
+        self._dialogues: WeakSet[Dialogue] = WeakSet()
+        self._runtime.load(self._runtime.settings.pack)  # a wrong name is reported here
+
+    def conversation(self, *, play: Callable[[Samples], object] | None = None) -> "Dialogue":
+        """`play` is given the sound of each reply to speech, a clause at a time, at 16 kHz."""
+        if self._runtime is None:
+            raise UserError("The assistant is closed.")
+        dialogue = Dialogue(self._runtime, play)
+        self._dialogues.add(dialogue)
+        return dialogue
+
+    def close(self) -> None:
+        """Closes its conversations, database connections and MCP servers, and frees the models."""
+        for dialogue in list(self._dialogues):
+            dialogue.close()
+        if self._runtime:
+            self._runtime.close()
+            self._runtime = None
+            release_freed_memory()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+class _Callback:
+    latency = 0.0
+
+    def __init__(self, play: Callable[[Samples], object]) -> None:
+        self._play = play
+
+    def play(self, samples: Samples) -> None:
+        self._play(samples)
+
+    def stop(self) -> None:
+        """What was handed over cannot be taken back."""
+
+
+class Dialogue:
+    """One conversation, typed or spoken. Use it from one thread at a time."""
+
+    def __init__(self, runtime: Runtime, play: Callable[[Samples], object] | None) -> None:
+        self._parts: tuple[Runtime, Conversation] | None = runtime, runtime.conversation()
+        self._output = _Callback(play) if play else None
 
     @property
-    def toolbox(self) -> Toolbox:
-        return self.load(self.settings.pack)
-
-    def load(self, packs: str) -> Toolbox:
-        if packs not in self._toolboxes:
-            self._toolboxes[packs] = Toolbox.load(packs, self.settings.data, self._outside_packs)
-        return self._toolboxes[packs]
+    def _open(self) -> tuple[Runtime, Conversation]:
+        if self._parts is None:
+            raise UserError("The conversation is closed.")
+        return self._parts
 
     @cached_property
-    def _outside_packs(self) -> list[Pack]:
-        from voice_agent.mcp_pack import mcp_pack
+    def _pipeline(self) -> "Pipeline":
+        runtime, conversation = self._open
+        return runtime.pipeline(conversation, self._output)
 
-        return [mcp_pack(name, server) for name, server in self.settings.mcp.items()]
+    def say(self, text: str) -> Turn:
+        return self._open[1].say(text)
 
-    @cached_property
-    def _llm(self) -> "Client":
-        from voice_agent.llm.client import Client
+    def call(self, tool: str, /, **arguments: Any) -> Turn:
+        """As a button would: checked, and proposed if the tool needs approval."""
+        return self._open[1].tap(Intent(tool, arguments))
 
-        return Client(self.settings)
+    def answer(self, yes: bool) -> Turn:
+        """Settles the proposal or question that is waiting, as a button would."""
+        conversation = self._open[1]
+        return conversation.tap_answer("approve" if yes else "reject", conversation.state.card)
 
-    @cached_property
-    def encoder(self) -> SentenceEncoder:
-        return SentenceEncoder(self.settings.cache, self.settings.threads)
+    def replay(self, file: str | os.PathLike[str]) -> Iterator[Turn]:
+        """The turns of an audio file in any common format."""
+        from voice_agent.audio.files import check_audio, stream_audio
 
-    def adapter(self, toolbox: Toolbox) -> Adapter | None:
-        fits = self.settings.adapter and whisper_source(self.settings.whisper) == ADAPTABLE
-        return Adapter(toolbox.speech_adapter) if fits and toolbox.speech_adapter else None
+        check_audio(Path(file))
+        return self._pipeline.replay(stream_audio(Path(file)))
 
-    def recognizer(self, toolbox: Toolbox) -> "Recognizer":
-        from voice_agent.speech.recognizer import AdaptedRecognizer, WhisperRecognizer
+    def listen(self, blocks: Iterable[ArrayLike], rate: int = RATE) -> Iterator[Turn]:
+        """The turns of a stream of mono samples, each as soon as it ends. Floats run from -1 to 1; int16 will do."""
+        if rate not in _RATES:
+            raise UserError(f"The sample rate must be from {_RATES.start} to {_RATES[-1]}, not {rate}.")
+        return self._pipeline.replay(_resampled(map(_as_samples, blocks), rate))
 
-        settings, adapter = self.settings, self.adapter(toolbox)
-        if adapter not in self._recognizers:
-            model = settings.whisper, settings.cache, settings.threads
-            self._recognizers[adapter] = AdaptedRecognizer(*model, adapter) if adapter else WhisperRecognizer(*model)
-        return self._recognizers[adapter]
+    def close(self) -> None:
+        if self._parts:
+            self._parts[1].environment.database.close()
+        self._parts = None
+        vars(self).pop("_pipeline", None)
 
-    def recognizer_identity(self, toolbox: Toolbox) -> str:
-        """Changes whenever the same audio might be heard differently."""
-        folder = ready_model(whisper_source(self.settings.whisper), self.settings.cache, self.adapter(toolbox))
-        code = zlib.crc32((Path(__file__).parent / "speech" / "recognizer.py").read_bytes())
-        return f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns} {code}"
 
-    @cached_property
-    def synthesizer(self) -> "Synthesizer":
-        from voice_agent.speech.synthesizer import OpenJTalk, SystemVoice
+def _as_samples(block: ArrayLike) -> Samples:
+    samples = np.frombuffer(block, "<i2") if isinstance(block, bytes) else np.asarray(block)
+    samples = samples[:, 0] if samples.shape[1:] == (1,) else samples
+    if samples.ndim != 1 or not (samples.dtype == np.int16 or samples.dtype.kind == "f"):
+        raise UserError(f"A block is a row of mono floats or int16, not {samples.dtype} of shape {samples.shape}.")
+    return np.nan_to_num(samples / (32768 if samples.dtype == np.int16 else 1)).astype(np.float32).clip(-1, 1)
 
-        engine = OpenJTalk if self.settings.tts == "openjtalk" else SystemVoice
-        return engine(self.settings.voice, self.settings.speed)
 
-    def warm_up(self, toolbox: Toolbox) -> None:
-        """Loads the models and runs each once, so that the first turn is as quick as the rest."""
-        self.router(toolbox)
-        self.recognizer(toolbox).recognize(self.synthesizer.render("はい。"), "")
+def _resampled(blocks: Iterable[Samples], rate: int) -> Iterator[Samples]:
+    import soxr
 
-    def taught_file(self, pack: str) -> Path:
-        return self.settings.data / "examples" / f"{pack}.txt"
-
-    def sources(self, toolbox: Toolbox) -> Iterator[Path]:
-        """The files that decide how the packs behave."""
-        for name, pack in toolbox.packs.items():
-            modules = {
-                Path(tool.function.__code__.co_filename).parent
-                for tool in pack.tools.values()
-                if not tool.outside_schema
-            }
-            files = [file for folder in modules for file in folder.glob("*.*")]
-            yield from filter(Path.is_file, [*files, *pack.example_files(), self.taught_file(name)])
-        yield from GENERAL_EXAMPLES
-
-    def fit_router(self, toolbox: Toolbox, extra: Sequence[Example] = ()) -> Router:
-        """From the packs' examples, the ones that this user has taught, and `extra`."""
-        files = [file for name in toolbox.packs if (file := self.taught_file(name)).is_file()]
-        taught = [example for file in files for example in read_examples(file)]
-        return fitted_router(toolbox, self.encoder, self.settings.cache, [*taught, *extra])
-
-    def router(self, toolbox: Toolbox) -> Router:
-        if toolbox.name not in self._routers:
-            router = self.fit_router(toolbox)
-            if self.settings.llm_url and self.settings.router != "local":
-                from voice_agent.llm.router import Cascade
-
-                router = Cascade(toolbox, router, self._llm, always=self.settings.router == "llm")
-            self._routers[toolbox.name] = router
-        return self._routers[toolbox.name]
-
-    def workplace(self) -> Workplace:
-        """The user's data, on a connection of its own."""
-        settings = self.settings
-        database = Database(settings.data)
-        log = TurnLog(database, settings.log_days)
-        look = (
-            partial(self._llm.look, settings.llm_vision_model)
-            if settings.llm_url and settings.llm_vision_model
-            else None
-        )
-        return Workplace(
-            database,
-            log,
-            settings.data,
-            settings.clock,
-            settings.packs,
-            settings.tool_timeout,
-            look,
-            tidiers=self._tidiers,
-        )
-
-    @cached_property
-    def _tidiers(self) -> dict[str, Callable[[Context, bool], None]]:
-        names = self.settings.pack.split(",")  # one by one, since a kiosk's tools may clash with the others'
-        packs = {name: pack for each in names for name, pack in Toolbox.load(each, self.settings.data).packs.items()}
-        return {name: pack.tidy for name, pack in packs.items() if pack.tidy}
-
-    def conversation(self) -> Conversation:
-        workplace = self.workplace()
-        workplace.tidy()
-        return Conversation(self.toolbox, self.router(self.toolbox), workplace)
-
-    def pipeline(
-        self,
-        conversation: Conversation,
-        output: "Output | None" = None,
-        *,
-        recognizer: "Recognizer | None" = None,
-        synthesizer: "Synthesizer | None" = None,
-    ) -> "Pipeline":
-        from voice_agent.audio.vad import SileroVad, WebRtcVad
-        from voice_agent.pipeline import Pipeline
-        from voice_agent.speech.voice import Voice
-        from voice_agent.understanding import Understander
-
-        settings = self.settings
-        vad = SileroVad() if settings.vad == "silero" else WebRtcVad()
-        toolbox = conversation.toolbox
-        vocabulary = "" if self.adapter(toolbox) else toolbox.vocabulary  # an adapter has learnt it
-        understander = Understander(
-            conversation, recognizer or self.recognizer(toolbox), vocabulary, settings.wake_word
-        )
-        voice = Voice(synthesizer or self.synthesizer, output)
-        return Pipeline(conversation, vad, understander, voice, keep_audio=settings.keep_audio)
+    stream = soxr.ResampleStream(rate, RATE, 1, quality="LQ")
+    yield from map(stream.resample_chunk, blocks)
+    yield stream.resample_chunk(np.zeros(0, np.float32), last=True)

@@ -5,16 +5,18 @@ import os
 import re
 import sys
 from collections.abc import AsyncIterator, Callable, Mapping
-from contextlib import ExitStack, asynccontextmanager
+from contextlib import ExitStack, asynccontextmanager, closing
 from functools import partial
 from typing import Any
 
 from pydantic import BaseModel
 
 from voice_agent.agent import arguments as kinds
-from voice_agent.agent.examples import RESERVED_LABELS, Example
+from voice_agent.agent.examples import Example
+from voice_agent.agent.labels import RESERVED_LABELS
 from voice_agent.agent.pack import Pack
-from voice_agent.agent.tool import Effects, Impossible, Reply, Tool
+from voice_agent.agent.reply import Reply, Signal
+from voice_agent.agent.tool import Effects, Impossible, Tool
 from voice_agent.deadline import within
 from voice_agent.errors import UserError
 from voice_agent.settings import McpServer
@@ -30,7 +32,7 @@ class _Server:
         self._settings, self._stack = settings, ExitStack()
         self._call: Callable[..., Any] | None = None
         self._session: Any = None
-        atexit.register(self._close)
+        atexit.register(self.close)
 
     @asynccontextmanager
     async def _connect(self) -> AsyncIterator[Any]:
@@ -55,10 +57,10 @@ class _Server:
                 self._call = portal.call
             return self._call(partial(getattr(self._session, method), *arguments, **named))
         except Exception:
-            self._close()
+            self.close()
             raise
 
-    def _close(self) -> None:
+    def close(self) -> None:
         self._call = None
         self._stack.close()
 
@@ -78,11 +80,12 @@ class _Server:
         spoken = text[:_LONGEST_SPOKEN] + "…" * (len(text) > _LONGEST_SPOKEN)
         if result.is_error:
             raise Impossible(f"できませんでした。{spoken}")
-        return Reply(spoken or "実行しました。", data=text, untrusted=True)
+        return Reply(spoken or "実行しました。", data=text, signals=Signal.UNTRUSTED)
 
 
-def mcp_pack(name: str, settings: McpServer) -> Pack:
-    server = _Server(settings)
+def mcp_pack(name: str, settings: McpServer, resources: ExitStack) -> Pack:
+    """The server runs until `resources` is closed, or the program ends."""
+    server = resources.enter_context(closing(_Server(settings)))
     try:
         listed = within(_START_SECONDS, server.tools)
     except ImportError as error:

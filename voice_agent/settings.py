@@ -11,7 +11,8 @@ import platformdirs
 from pydantic import BaseModel, Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, EnvSettingsSource, SettingsConfigDict
 
-from voice_agent.errors import UserError
+from voice_agent.errors import UserError, explain, first_fault
+from voice_agent.plugins import default_pack
 from voice_agent.text import read_text
 
 APP = "voice-agent"
@@ -29,7 +30,7 @@ class McpServer(BaseModel, extra="forbid"):
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="VOICE_AGENT_", extra="forbid", frozen=True)
 
-    pack: str = "survey"
+    pack: str = Field(default_factory=lambda: default_pack("pack"))
     data: Path = platformdirs.user_data_path(APP, appauthor=False)
     cache: Path = platformdirs.user_cache_path(APP, appauthor=False)
     now: datetime | None = None
@@ -46,8 +47,9 @@ class Settings(BaseSettings):
     tool_timeout: float = Field(10, gt=0, le=600)
     whisper: str = "small"
     adapter: bool = True
-    vad: Literal["silero", "webrtc"] = "silero"
-    tts: Literal["openjtalk", "pyttsx3"] = "openjtalk"
+    recognizer: str | None = None  # an installed one, in place of Whisper
+    vad: str = "silero"
+    tts: str = "openjtalk"
     voice: str | None = None
     speed: float = Field(1.1, ge=0.5, le=2)
     input_device: str | None = None
@@ -103,7 +105,5 @@ def _read(path: Path) -> dict[str, Any]:
 
 
 def _bad(error: ValidationError, origins: dict[str, str]) -> UserError:
-    first = error.errors()[0]
-    name = ".".join(map(str, first["loc"]))
-    cause = "there is no such setting" if first["type"] == "extra_forbidden" else first["msg"]
-    return UserError(f"Bad setting {name}{origins.get(str(first['loc'][0]), '')}: {cause}.")
+    (name, *_), _ = first_fault(error)
+    return UserError(f"Bad setting{origins.get(str(name), '')}: {explain(error)}.")

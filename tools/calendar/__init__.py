@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Annotated
 
 from voice_agent.api import (
+    BUNDLED_ADAPTER,
     PROPOSED,
     READ_ONLY,
     UNDOABLE,
@@ -22,6 +23,7 @@ from voice_agent.api import (
     Pack,
     Reply,
     Screen,
+    Signal,
     Structured,
     Time,
     Utterance,
@@ -30,11 +32,10 @@ from voice_agent.api import (
     spoken_time,
 )
 
-from .. import SPEECH_ADAPTER
-from .agenda import PARTS, Agenda, focus_on, titled
-from .diary import DAY, PEOPLE, Diary, Event
+from ..diary.events import DAY, PEOPLE, Diary, Event
+from ..diary.free_time import gaps
+from .agenda import PARTS, Agenda, Meant, about, titled
 from .planning import Plan
-from .slots import gaps
 
 Part = Annotated[str | None, PARTS]
 Length = Annotated[int | None, Minutes()]
@@ -70,7 +71,7 @@ pack = Pack(
     example_folder=Path(__file__).with_name("examples"),
     refusal="すみません、できるのは、予定のことだけです。",
     screen=_screen,
-    speech_adapter=SPEECH_ADAPTER,
+    speech_adapter=BUNDLED_ADAPTER,
     exports={"ics": Export("calendar.ics", _export)},
     importer=_import,
 )
@@ -101,8 +102,9 @@ def query_calendar(
             f"{len(events)}件です。{agenda.say_all(events, dated=days > 1)}" if events else "予定がありません。"
         )
     data = "\n".join(f"{e.start:%F %R}-{e.end:%R} {e.title}{' (important)' * e.important}" for e in events[:50])
-    focus = (focus_on(events[0]) if len(events) == 1 else {"_event": None}) | ({"date": date} if date else {})
-    return Reply(text, focus=focus, data=data, untrusted=any(event.is_imported for event in events))
+    signals = Signal.UNTRUSTED if any(event.is_imported for event in events) else Signal.NONE
+    reply = Reply(text, focus={"date": date} if date else {}, states=[Meant()], data=data, signals=signals)
+    return about(events[0], reply) if len(events) == 1 else reply
 
 
 @pack.tool("空いている時間を探す", effects=READ_ONLY)
@@ -159,7 +161,7 @@ def create_event(
     agenda.require_free(event)
     agenda.diary.add(event)
     said = agenda.say(event) + (f"、{spoken_minutes(minutes)}" if minutes else "")
-    return Reply(f"{said}、入れました。", change=f"{title}の登録", focus=focus_on(event))
+    return about(event, Reply(f"{said}、入れました。", change=f"{title}の登録"))
 
 
 @pack.tool("予定の日時を変える", effects=UNDOABLE)
@@ -182,7 +184,7 @@ def update_event(
         new = replace(new, end=start + _length(None, _USUAL_MINUTES), all_day=False, busy=True)
     agenda.require_free(new, moving=old)
     agenda.diary.move(old, new)
-    return Reply(f"{agenda.say(new)}に、変えました。", change=f"{old.title}の変更", focus=focus_on(new))
+    return about(new, Reply(f"{agenda.say(new)}に、変えました。", change=f"{old.title}の変更"))
 
 
 @pack.tool("予定を削除する", effects=PROPOSED)
@@ -195,7 +197,7 @@ def delete_event(
 ) -> Reply:
     agenda = Agenda(context)
     day, clock = dt.date.fromisoformat(date) if date else None, dt.time.fromisoformat(time) if time else None
-    if not (day or clock or event or context.focus.get("_event")):
+    if not (day or clock or event or context.state(Meant).uid):
         raise Ask("どの予定ですか？", "event")
     events = agenda.find(event, day, clock) if scope and day else [agenda.find_one(event, day, clock)]
     for doomed in events:

@@ -2,23 +2,51 @@
 
 import datetime as dt
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
+from pydantic import BaseModel
 from rapidfuzz import fuzz
 
-from voice_agent.api import Ask, Choice, Context, Impossible, find_moments, read, sound_of, spoken_date, spoken_time
+from voice_agent.api import (
+    Ask,
+    Choice,
+    Context,
+    Impossible,
+    Reply,
+    find_moments,
+    read,
+    sound_of,
+    spoken_date,
+    spoken_time,
+)
 
-from .diary import DAY, Diary, Event
-from .slots import Span, clashes, nearest_starts
+from ..diary.events import DAY, Diary, Event
+from ..diary.free_time import Span, clashes, nearest_starts
 
 PARTS = Choice.of(
     {"morning": ["午前", "朝", "昼前"], "afternoon": ["午後", "昼から"], "evening": ["夕方", "夜", "今夜", "今晩"]}
 )
 _PART_HOURS = {"morning": (0, 12), "afternoon": (12, 18), "evening": (16, 24)}
-_WORKING_HOURS = ("09:00", "18:00")
 _EVENING_ENDS = 22
 _SEARCH_DAYS, _MOST_SEARCHED = 366, 1500
 _STEP_MINUTES = 15
 _LISTED = 5
+
+
+class Settings(BaseModel):
+    hours: tuple[dt.time, dt.time] = (dt.time(9), dt.time(18))
+
+
+@dataclass(frozen=True)
+class Meant:
+    """The event being talked about."""
+
+    uid: str = ""
+    stamp: str = ""
+
+    @classmethod
+    def of(cls, event: Event) -> "Meant":
+        return cls(event.uid, event.stamp(event.start))
 
 
 class Agenda:
@@ -31,9 +59,7 @@ class Agenda:
 
     def open_hours(self, day: dt.date, part: str | None = None) -> Span:
         """Working hours that are still to come."""
-        start, end = (
-            self.diary.at(day, dt.time.fromisoformat(t)) for t in self.context.settings.get("hours", _WORKING_HOURS)
-        )
+        start, end = (self.diary.at(day, time) for time in self.context.settings_as(Settings).hours)
         end = self.diary.at(day, dt.time(_EVENING_ENDS)) if part == "evening" else end
         now = self.context.now.replace(second=0, microsecond=0)
         first, last = self.part_of(day, part)
@@ -68,10 +94,10 @@ class Agenda:
         events = [event for event in events if time is None or event.start.time() == time]
         if named := titled(events, words):
             return named
-        meant = self.context.focus.get("_event")
+        meant = self.context.state(Meant)
         if (day or time) and events:
             return events if day else [event for event in events if event.start.date() == events[0].start.date()]
-        if referred := [event for event in events if [event.uid, event.stamp(event.start)] == meant]:
+        if referred := [event for event in events if Meant.of(event) == meant]:
             return referred
         raise Impossible("その予定は、見つかりません。")
 
@@ -131,5 +157,6 @@ def titled(events: Sequence[Event], words: str) -> list[Event]:
     return [event for event in events if best and scores[event.title] == best]
 
 
-def focus_on(event: Event) -> dict[str, object]:
-    return {"date": event.start.date().isoformat(), "_event": [event.uid, event.stamp(event.start)]}
+def about(event: Event, reply: Reply) -> Reply:
+    """From now on, "that" and "that day" are this event's."""
+    return replace(reply, focus={"date": event.start.date().isoformat(), **reply.focus}, states=[Meant.of(event)])

@@ -14,7 +14,7 @@ from dateutil.rrule import rrulestr
 
 from voice_agent.api import Context, UserError, read_text
 
-from .diary import DAY, ME, PEOPLE, Diary, Event
+from ..diary.events import DAY, ME, PEOPLE, Diary, Event
 
 MOST_BYTES, _MOST_COUNT = 100 * 10**6, 10_000
 _DETAILS = ("LOCATION", "DESCRIPTION", "URL")

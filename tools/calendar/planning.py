@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from voice_agent.api import Impossible, spoken_date, spoken_time
 
+from ..diary.events import Event
+from ..diary.free_time import clashes
 from .agenda import Agenda, titled
-from .diary import Event
-from .slots import clashes
 
 MOST_MOVES = 20
 _LEFT_OUT = re.compile("([^、。]+?)(?:以外|を除|は動かさ|は動かせ|はそのまま|だけは|は固定|は残)")

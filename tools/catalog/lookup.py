@@ -1,13 +1,12 @@
 """Answers about products, from the catalogue alone. The tool is already chosen; words here only narrow the answer."""
 
-import datetime
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from typing import Any
 
-from voice_agent.api import Ask, Names, Reply, find_code, find_numbers, plain_code, read, yen
+from voice_agent.api import Ask, Context, Names, Reply, Signal, find_code, find_numbers, plain_code, read, yen
 
 from .catalog import FEATURE_NAMES, Catalog
 from .product import CATEGORIES, MIDDLE_GRADE, OTHER, Product
@@ -32,10 +31,17 @@ PRICE_COVERS = "本体だけの価格で、工事費と消費税は別です。"
 
 
 @dataclass(frozen=True)
+class Shown:
+    """The products of the last answer, by model number."""
+
+    cards: Sequence[str] = ()
+    told: Sequence[str] = ()  # those that "another" must pass over
+
+
+@dataclass(frozen=True)
 class Lookup:
     catalog: Catalog
-    today: datetime.date
-    focus: Mapping[str, Any]
+    context: Context
     installed: Sequence[str] | None = None  # model numbers recorded in the house, newest last; None off site
     grades: Mapping[str, int] = field(default_factory=dict)  # of what is in the estimate
     misfit: Callable[[Product], str | None] = lambda product: None
@@ -45,7 +51,7 @@ class Lookup:
     def answer(self, query: str, category: str | None) -> Reply:
         phrase = read(query)
         topics = {mention.value for mention in _TOPICS.find(phrase) if mention.exact}
-        shown = self.catalog.by_model(self.focus.get("product"))
+        shown = self.catalog.by_model(self.context.focus.get("product"))
         shown = shown if shown and category in (None, shown.category) else None
         code = find_code(phrase)
         model = self.catalog.find(query) or (code if code and re.match("(?!UB)[A-Z]{2}.*[0-9]", code) else None)
@@ -70,7 +76,7 @@ class Lookup:
 
     def _search(self, category: str, wanted: set[str] | None, topics: set[str], shown: Product | None) -> Reply:
         products = [p for p in self.catalog.on_sale(category) if wanted is not None and wanted <= set(p.features)]
-        told = self.focus.get("_told", []) if "other" in topics else []
+        told = self.context.state(Shown).told if "other" in topics else []
         products = [product for product in products if product.model not in told]
         grade = shown.grade if shown else self.grades.get(category, MIDDLE_GRADE)
         if topics & {"cheaper", "better"}:
@@ -88,10 +94,9 @@ class Lookup:
         lead = "" if understood else "その条件は、わかりません。標準的なのは、"
         reply = self._tell(fitting[: self.offers if wanted else 1], topics, wanted or set(), lead)
         cards = [product.model for product in fitting[:3]]
-        more = {"_told": [*told, fitting[0].model], "_cards": cards}
-        return Reply(
-            reply.text, focus={**reply.focus, **more}, data=f"{reply.text} models: {cards}", unanswered=not understood
-        )
+        signals = Signal.NONE if understood else Signal.UNANSWERED
+        shown_now = Shown(cards, [*told, fitting[0].model])
+        return replace(reply, data=f"{reply.text} models: {cards}", states=[shown_now], signals=signals)
 
     def _tell(self, products: list[Product], topics: set[str], wanted: set[str] | None = None, lead: str = "") -> Reply:
         first = products[0]
@@ -104,8 +109,8 @@ class Lookup:
         )
         category = None if first.category == OTHER else first.category
         cards = [product.model for product in (*products, meant) if product]
-        focus = {"category": category, "product": (meant or first).model, "_cards": cards}
-        return Reply(text, focus=focus, data=f"{text} models: {cards}")
+        focus = {"category": category, "product": (meant or first).model}
+        return Reply(text, focus=focus, states=[Shown(cards)], data=f"{text} models: {cards}")
 
     def _facts(self, product: Product, topics: set[str], wanted: set[str]) -> list[str]:
         facts = [] if product.list_price else [f"{product.price_note}です。"]
@@ -127,7 +132,11 @@ class Lookup:
         if product.parts_until is None:
             return "部品の期限は、わかりません。"
         until = f"{product.parts_until.year}年{product.parts_until.month}月"
-        return f"部品は{until}まで出ます。" if self.today <= product.parts_until else f"部品は{until}で終了しています。"
+        return (
+            f"部品は{until}まで出ます。"
+            if self.context.now.date() <= product.parts_until
+            else f"部品は{until}で終了しています。"
+        )
 
 
 def wanted_features(query: str, products: Sequence[Product]) -> set[str] | None:
@@ -144,7 +153,7 @@ def wanted_features(query: str, products: Sequence[Product]) -> set[str] | None:
 
 
 def _nothing(text: str, category: str | None) -> Reply:
-    return Reply(text, focus={"category": category, "product": None, "_cards": []}, unanswered=True)
+    return Reply(text, focus={"category": category, "product": None}, states=[Shown()], signals=Signal.UNANSWERED)
 
 
 @lru_cache(maxsize=16)

@@ -3,9 +3,19 @@
 from pathlib import Path
 from typing import Annotated
 
-from voice_agent.api import PROPOSED, READ_ONLY, Context, Named, Pack, Reply, Screen, Structured
+from voice_agent.api import (
+    BUNDLED_ADAPTER,
+    PROPOSED,
+    READ_ONLY,
+    Context,
+    Named,
+    Pack,
+    Reply,
+    Screen,
+    Signal,
+    Structured,
+)
 
-from .. import SPEECH_ADAPTER
 from .extract import extract
 from .folder import Folder
 
@@ -23,7 +33,7 @@ pack = Pack(
     example_folder=Path(__file__).with_name("examples"),
     refusal="すみません、できるのは、ファイルを読むことと、要約だけです。",
     screen=_screen,
-    speech_adapter=SPEECH_ADAPTER,
+    speech_adapter=BUNDLED_ADAPTER,
 )
 
 
@@ -34,7 +44,7 @@ def list_files(context: Context) -> Reply:
     return Reply(
         f"{len(names)}件あります。{said}です。" if names else "ファイルは、ありません。",
         data="\n".join(names),
-        untrusted=True,
+        signals=Signal.UNTRUSTED,
     )
 
 
@@ -44,13 +54,15 @@ def read_file(context: Context, name: File) -> Reply:
     spoken = " ".join(text[:_CHARACTERS_READ].split()) + "…。長いので、ここまでにします。" * (
         len(text) > _CHARACTERS_READ
     )
-    return Reply(spoken, focus={"name": name}, data=text, untrusted=True)
+    return Reply(spoken, focus={"name": name}, data=text, signals=Signal.UNTRUSTED)
 
 
 @pack.tool("ファイルを要約して読み上げる", effects=READ_ONLY)
 def summarize_file(context: Context, name: File) -> Reply:
     return Reply(
-        f"{Path(name).stem}の要点です。{extract(Folder(context).read(name))}", focus={"name": name}, untrusted=True
+        f"{Path(name).stem}の要点です。{extract(Folder(context).read(name))}",
+        focus={"name": name},
+        signals=Signal.UNTRUSTED,
     )
 
 

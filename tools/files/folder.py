@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
 
+from pydantic import BaseModel
+
 from voice_agent.api import Context, Impossible, UserError, decode
 
 MOST_FILES, MOST_BYTES = 1000, 5 * 10**6
@@ -12,9 +14,13 @@ _MOST_ENTRIES = 20_000
 _SUFFIXES = {".txt", ".md", ".csv", ".tsv", ".log", ".json"}
 
 
+class Settings(BaseModel):
+    folder: Path | None = None
+
+
 class Folder:
     def __init__(self, context: Context) -> None:
-        self.root = Path(context.settings.get("folder") or context.folder / "files").expanduser().resolve()
+        self.root = (context.settings_as(Settings).folder or context.folder / "files").expanduser().resolve()
 
     def names(self) -> list[str]:
         listed = (path for path in islice(self._walk(), _MOST_ENTRIES) if path.suffix.lower() in _SUFFIXES)

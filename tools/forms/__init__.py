@@ -8,11 +8,23 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, StrictInt
 
-from voice_agent.api import PROPOSED, READ_ONLY, Ask, Context, Export, Impossible, Pack, Reply, RowRules, Rows, Screen
+from voice_agent.api import (
+    BUNDLED_ADAPTER,
+    PROPOSED,
+    READ_ONLY,
+    Ask,
+    Context,
+    Export,
+    Impossible,
+    Pack,
+    Reply,
+    RowRules,
+    Rows,
+    Screen,
+)
 
-from .. import SPEECH_ADAPTER
 from . import evidence, receipts
-from .form import Desk, Form
+from .form import Form, Paperwork
 
 
 class Proposed(BaseModel, extra="forbid"):
@@ -28,16 +40,16 @@ def pack(data: Path) -> Pack:
         vocabulary="".join(f"{field.names[0]}、" for field in form.fields.values()) + f"{form.title}。",
         example_folder=Path(__file__).with_name("examples"),
         refusal=f"すみません、できるのは、{form.title}のことだけです。",
-        screen=lambda context: _screen(Desk(form, context)),
-        speech_adapter=SPEECH_ADAPTER,
-        exports={"json": Export("forms.json", lambda context, _: _submitted(Desk(form, context)))},
-        importer=lambda context, file, _: receipts.attach(Desk(form, context), file),
+        screen=lambda context: _screen(Paperwork(form, context)),
+        speech_adapter=BUNDLED_ADAPTER,
+        exports={"json": Export("forms.json", lambda context, _: _submitted(Paperwork(form, context)))},
+        importer=lambda context, file, _: receipts.attach(Paperwork(form, context), file),
     )
 
     @forms.tool(f"{form.title}の項目に入れる値を、理由を付けて提案する", effects=PROPOSED)
     def propose_values(context: Context, values: Annotated[list[Proposed], Rows(ask="どんな内容ですか？")]) -> Reply:
-        desk = Desk(form, context)
-        filled = form.standing(desk.draft | {row.field: row.value for row in values})
+        paperwork = Paperwork(form, context)
+        filled = form.standing(paperwork.draft | {row.field: row.value for row in values})
         if missing := form.missing(filled):
             field = form.fields[missing[0]]
             raise Ask(
@@ -45,29 +57,29 @@ def pack(data: Path) -> Pack:
                 "values",
                 detail=missing[0],
             )
-        desk.fill(filled)
+        paperwork.fill(filled)
         rows = {row.field: row for row in values if row.field in filled}.values()
-        context.quotes.extend(str(row.value) for row in rows if row.reason != evidence.SAID and desk.receipt)
+        context.quotes.extend(str(row.value) for row in rows if row.reason != evidence.SAID and paperwork.receipt)
         listed = "".join(_read_out(form, row) for row in rows)
         return Reply("入力しました。まだ、申請はしていません。", proposal=listed, change="入力")
 
     @forms.tool(f"{form.title}の内容を読み上げる", effects=READ_ONLY)
     def read_form(context: Context) -> str:
-        draft = Desk(form, context).draft
+        draft = Paperwork(form, context).draft
         return form.spoken(draft) + _gaps(form, draft) if draft else "まだ、何も入力されていません。"
 
     @forms.tool(f"{form.title}を申請する", effects=PROPOSED)
     def submit_form(context: Context) -> Reply:
-        desk = Desk(form, context)
-        draft = desk.draft
+        paperwork = Paperwork(form, context)
+        draft = paperwork.draft
         if gaps := _gaps(form, draft):
             raise Impossible(f"申請できません。{gaps}")
-        desk.submit()
+        paperwork.submit()
         return Reply("申請しました。", proposal=f"{form.spoken(draft)}この内容で申請します。", change="申請")
 
     @forms.tool(f"{form.title}の入力を消す", effects=PROPOSED)
     def clear_form(context: Context) -> Reply:
-        Desk(form, context).clear()
+        Paperwork(form, context).clear()
         return Reply("入力を消しました。", proposal="入力中の内容を、すべて消します。", change="入力の消去")
 
     return forms
@@ -84,33 +96,33 @@ def _gaps(form: Form, values: Mapping[str, Any]) -> str:
     return f"{'、'.join(names)}が、まだです。" if names else ""
 
 
-def _submitted(desk: Desk) -> bytes:
+def _submitted(paperwork: Paperwork) -> bytes:
     return json.dumps(
-        [{k: v for k, v in form.items() if k != "seat"} for form in desk.submitted()[::-1]],
+        [{k: v for k, v in form.items() if k != "seat"} for form in paperwork.submitted()[::-1]],
         ensure_ascii=False,
         indent=1,
     ).encode()
 
 
-def _screen(desk: Desk) -> Screen:
+def _screen(paperwork: Paperwork) -> Screen:
     fields = {
         key: field.model_dump(include={"kind", "required", "shown_when"})
         | {"name": field.names[0], "options": list(field.options)}
-        for key, field in desk.form.fields.items()
+        for key, field in paperwork.form.fields.items()
     }
     shown = {
-        "form": desk.form.title,
+        "form": paperwork.form.title,
         "fields": fields,
-        "filled": desk.draft,
-        "receipt (data)": desk.receipt.get("text"),
-        "this user's past forms": [form["values"] for form in desk.past(3)],
+        "filled": paperwork.draft,
+        "receipt (data)": paperwork.receipt.get("text"),
+        "this user's past forms": [form["values"] for form in paperwork.past(3)],
     }
-    rules = RowRules(partial(evidence.hear, desk), partial(_problem, desk))
-    return Screen(json.dumps(shown, ensure_ascii=False), rows={"values": rules}, untrusted=bool(desk.receipt))
+    rules = RowRules(partial(evidence.hear, paperwork), partial(_problem, paperwork))
+    return Screen(json.dumps(shown, ensure_ascii=False), rows={"values": rules}, untrusted=bool(paperwork.receipt))
 
 
-def _problem(desk: Desk, row: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str | None:
-    field = desk.form.shown(desk.draft | {other["field"]: other["value"] for other in rows}).get(row["field"])
+def _problem(paperwork: Paperwork, row: Mapping[str, Any], rows: Sequence[Mapping[str, Any]]) -> str | None:
+    field = paperwork.form.shown(paperwork.draft | {other["field"]: other["value"] for other in rows}).get(row["field"])
     if field is None:
         return f"{row['field'][:30]}という項目は、ありません。"
     if field.accepts(row["value"]):

@@ -7,7 +7,7 @@ from typing import Any
 
 from voice_agent.api import Names, find_moments, find_numbers, find_yen, read
 
-from .form import Desk, Field
+from .form import Field, Paperwork
 
 SAID, RECEIPT, PAST, TODAY = "お話から", "領収書から", "前回と同じ", "今日の日付"
 _ENDING = re.compile("(?:で|に)?(?:す|お願い.*|して.*|しといて|変え.*|変更.*|直して.*)?$")
@@ -16,26 +16,26 @@ _TOTAL = re.compile(
 )
 
 
-def hear(desk: Desk, text: str, asked: str, earlier: list[Any]) -> list[dict[str, Any]]:
+def hear(paperwork: Paperwork, text: str, asked: str, earlier: list[Any]) -> list[dict[str, Any]]:
     """`asked` is the field that a question was about, and `earlier` what was gathered before it."""
     found = {row["field"]: (row["value"], row["reason"]) for row in earlier if row["reason"] == SAID}
-    said = dict(_said(desk, text, asked))
+    said = dict(_said(paperwork, text, asked))
     if asked and not said:
         return []
     found |= {key: (value, SAID) for key, value in said.items()}
     for source, reason in ((_on_receipt, RECEIPT), (_as_before, PAST), (_today, TODAY)):
-        known = desk.draft | {key: value for key, (value, _) in found.items()}
-        found |= {key: (value, reason) for key, value in source(desk, known) if key not in known}
-    standing = desk.form.standing(desk.draft | {key: value for key, (value, _) in found.items()})
+        known = paperwork.draft | {key: value for key, (value, _) in found.items()}
+        found |= {key: (value, reason) for key, value in source(paperwork, known) if key not in known}
+    standing = paperwork.form.standing(paperwork.draft | {key: value for key, (value, _) in found.items()})
     return [{"field": key, "value": found[key][0], "reason": found[key][1]} for key in standing if key in found]
 
 
-def _said(desk: Desk, text: str, asked: str) -> Iterator[tuple[str, Any]]:
-    phrase, fields = read(text), desk.form.fields
+def _said(paperwork: Paperwork, text: str, asked: str) -> Iterator[tuple[str, Any]]:
+    phrase, fields = read(text), paperwork.form.fields
     if asked in fields and fields[asked].kind == "text":
         yield asked, _named_text(fields[asked], phrase.text) or _ENDING.sub("", phrase.text.strip("。、 "))
         return
-    dates = find_moments(phrase, desk.context.now, past=True).dates
+    dates = find_moments(phrase, paperwork.context.now, past=True).dates
     numbers = [n for n in find_numbers(phrase, [(date.start, date.end) for date in dates]) if n.certain]
     for key, field in fields.items():
         value: Any = None
@@ -47,7 +47,9 @@ def _said(desk: Desk, text: str, asked: str) -> Iterator[tuple[str, Any]]:
         elif field.kind == "choice":
             value = _option(field, text)
         else:
-            used = Names((form["values"][key], form["values"][key]) for form in desk.past() if key in form["values"])
+            used = Names(
+                (form["values"][key], form["values"][key]) for form in paperwork.past() if key in form["values"]
+            )
             value = _named_text(field, phrase.text) or next((m.value for m in used.find(phrase) if m.exact), None)
         if value:
             yield key, value
@@ -65,8 +67,8 @@ def _named_text(field: Field, text: str) -> str | None:
     return _ENDING.sub("", named[1].strip()) if named else None
 
 
-def _on_receipt(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
-    text = unicodedata.normalize("NFKC", desk.receipt.get("text", ""))
+def _on_receipt(paperwork: Paperwork, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    text = unicodedata.normalize("NFKC", paperwork.receipt.get("text", ""))
     date = re.search(r"(20\d\d)\s*[年/.-]\s*(\d\d?)\s*[月/.-]\s*(\d\d?)", text)
     total = _TOTAL.search(text)
     heading = (
@@ -74,7 +76,7 @@ def _on_receipt(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         for line in text.splitlines()
         if not re.search(r"領\s*収|レシート|様|\d{3}|^\W*$|(?i:receipt)", line)
     )
-    for key, field in desk.form.fields.items() if text else ():
+    for key, field in paperwork.form.fields.items() if text else ():
         if field.kind == "date" and date:
             yield key, "{}-{:0>2}-{:0>2}".format(*date.groups())
         elif field.kind == "yen" and total:
@@ -83,17 +85,21 @@ def _on_receipt(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
             yield key, value
 
 
-def _as_before(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _as_before(paperwork: Paperwork, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     """From the user's latest form that agrees with everything chosen or named so far."""
-    fields = desk.form.fields
+    fields = paperwork.form.fields
     telling = {key: value for key, value in known.items() if fields[key].kind in ("choice", "text")}
-    alike = (form["values"] for form in desk.past() if all(form["values"].get(k, v) == v for k, v in telling.items()))
+    alike = (
+        form["values"] for form in paperwork.past() if all(form["values"].get(k, v) == v for k, v in telling.items())
+    )
     for key, value in next(alike, {}).items() if telling else ():
         if key in fields and (fields[key].from_past or fields[key].kind == "choice"):
             yield key, value
 
 
-def _today(desk: Desk, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+def _today(paperwork: Paperwork, known: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     return (
-        (key, desk.context.now.date().isoformat()) for key, field in desk.form.fields.items() if field.default_today
+        (key, paperwork.context.now.date().isoformat())
+        for key, field in paperwork.form.fields.items()
+        if field.default_today
     )

@@ -11,7 +11,7 @@ from urllib.parse import quote
 from pydantic import BaseModel, ValidationError
 from pydantic import Field as Limits
 
-from voice_agent.api import Context, UserError, read_text, yen
+from voice_agent.api import Context, UserError, explain, read_text, yen
 
 _DRAFTS, _RECEIPTS, _SUBMITTED = "forms.drafts", "forms.receipts", "forms.submitted"
 _LONGEST_TEXT, _MOST_YEN = 200, 10**9
@@ -55,9 +55,7 @@ class Form(BaseModel, extra="forbid"):
         try:
             return cls.model_validate(tomllib.loads(read_text(path)))
         except ValidationError as error:
-            raise UserError(
-                f"{path}: {'.'.join(map(str, error.errors()[0]['loc']))}: {error.errors()[0]['msg']}."
-            ) from error
+            raise UserError(f"{path}: {explain(error)}.") from error
         except ValueError as error:
             raise UserError(f"Cannot read {path}: {error}.") from error
 
@@ -77,12 +75,16 @@ class Form(BaseModel, extra="forbid"):
         )
 
 
-class Desk:
+class Settings(BaseModel, coerce_numbers_to_str=True):
+    user: str = ""
+
+
+class Paperwork:
     """Every key starts with the user, so no query can reach another's forms. Each browser has a draft of its own."""
 
     def __init__(self, form: Form, context: Context) -> None:
         self.form, self.context, self._records = form, context, context.records
-        user = context.settings.get("user") or getpass.getuser()
+        user = context.settings_as(Settings).user or getpass.getuser()
         self._key = f"{quote(str(user), safe='')}/{quote(form.title, safe='')}/"
         self._draft_key = self._key + context.records.seat
 

@@ -7,26 +7,28 @@ from pathlib import Path
 
 from voice_agent.api import Context, UserError, read_bytes
 
-from .form import Desk
+from .form import Paperwork
 
 MOST_BYTES, _MOST_PAGES, _MOST_PIXELS, _LONGEST_TEXT = 30 * 10**6, 5, 60 * 10**6, 4000
 _SIDE = 2000
 
 
-def attach(desk: Desk, file: Path) -> str:
+def attach(paperwork: Paperwork, file: Path) -> str:
     content = read_bytes(file, MOST_BYTES)
     is_pdf = content.startswith(b"%PDF")
-    text = (_from_pdf(content, file, desk.context) if is_pdf else _from_photo(content, file, desk.context)).strip()
+    text = (
+        _from_pdf(content, file, paperwork.context) if is_pdf else _from_photo(content, file, paperwork.context)
+    ).strip()
     if not text:
         raise UserError(f"No text could be read in {file}.")
-    kept = desk.context.folder / "receipts" / f"{uuid.uuid4().hex}{'.pdf' if is_pdf else file.suffix.lower()}"
+    kept = paperwork.context.folder / "receipts" / f"{uuid.uuid4().hex}{'.pdf' if is_pdf else file.suffix.lower()}"
     try:
         kept.parent.mkdir(mode=0o700, exist_ok=True)
         kept.write_bytes(content)
     except OSError as error:
         raise UserError(f"Cannot write {kept}: {error.strerror}.") from error
-    with desk.context.records.all_or_nothing():
-        desk.attach(kept.name, text[:_LONGEST_TEXT])
+    with paperwork.context.records.all_or_nothing():
+        paperwork.attach(kept.name, text[:_LONGEST_TEXT])
     return f"Attached {file.name} to the form. Say 「領収書から埋めて」 to have values proposed."
 
 

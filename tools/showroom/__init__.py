@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from voice_agent.api import (
+    BUNDLED_ADAPTER,
     READ_ONLY,
     WEEKDAYS,
     Ask,
@@ -14,6 +15,7 @@ from voice_agent.api import (
     Pack,
     Reply,
     Screen,
+    Signal,
     Utterance,
     Web,
     sound_of,
@@ -21,11 +23,11 @@ from voice_agent.api import (
     yen,
 )
 
-from .. import SPEECH_ADAPTER
 from ..catalog import CATEGORIES, PAGE_PARTS, Catalog
-from ..catalog.lookup import CATEGORY_NAMES, PRICE_COVERS, Lookup, card
+from ..catalog.lookup import CATEGORY_NAMES, PRICE_COVERS, Lookup, Shown, card
 from . import booking, staff
 from .facts import load_facts
+from .state import Calling, Hold, Stage, is_waiting
 
 _HERE = Path(__file__).parent
 _OTHER_PLACES = {
@@ -50,19 +52,19 @@ _DONT_KNOW = "申し訳ありません、ここでは、わかりません。ス
 
 def _view(context: Context) -> dict[str, Any]:
     facts, catalog = load_facts(context.folder).facts, Catalog(context.records)
-    show = context.focus.get("_show") or {}
-    place = facts.places.get(show.get("place", ""))
+    show = context.state(Stage)
+    place = next((its for key, its in facts.places.items() if key == show.place), None)
     return {
         "name": facts.name,
-        "products": [card(p) for p in map(catalog.by_model, show.get("models", ())) if p],
+        "products": [card(p) for p in map(catalog.by_model, show.models) if p],
         "categories": CATEGORY_NAMES,
-        "as_table": show.get("as_table", False),
+        "as_table": show.as_table,
         "source": f"定価は税抜きです。{PRICE_COVERS}{catalog.citation}",
-        "fact": show.get("fact"),
+        "fact": show.fact or None,
         "map": place and {"rows": facts.map.split(), "way": facts.way_to(place), "goal": place.mark},
         "places": {key: place.model_dump() for key, place in facts.places.items()},
-        "booking": (context.focus.get("_booking") or {}).get("when"),
-        "calling": bool(context.focus.get("_call")),
+        "booking": context.state(Hold).when or None,
+        "calling": bool(context.state(Calling).id),
         "today": context.now.date().isoformat(),
         "hours": [f"{facts.opens:%H:%M}", f"{facts.closes:%H:%M}"],
     }
@@ -83,8 +85,8 @@ pack = Pack(
     vocabulary="ユニットバス、洗面台、給湯器、定休日、補助金、見学の予約。",
     example_folder=_HERE / "examples",
     refusal="すみません、それは、わかりません。商品と館内のご案内、見学のご予約ができます。",
-    screen=lambda context: Screen(f"表示中: {context.focus.get('_show') or 'ようこそ'}"),
-    speech_adapter=SPEECH_ADAPTER,
+    screen=lambda context: Screen(f"表示中: {context.state(Stage)}"),
+    speech_adapter=BUNDLED_ADAPTER,
     tidy=_tidy,
     undo=False,  # the last change may be another visitor's
     web=Web(
@@ -94,6 +96,7 @@ pack = Pack(
         ("answer_call", "cancel_booking"),
         shared=PAGE_PARTS,
         announce=staff.announce,
+        is_waiting=is_waiting,
     ),
 )
 booking.declare(pack)
@@ -104,13 +107,11 @@ staff.declare(pack)
 def lookup_equipment(
     context: Context, category: Annotated[str | None, CATEGORIES] = None, query: Annotated[str, Utterance()] = ""
 ) -> Reply:
-    lookup = Lookup(Catalog(context.records), context.now.date(), context.focus, offers=2, price_note=PRICE_COVERS)
+    lookup = Lookup(Catalog(context.records), context, offers=2, price_note=PRICE_COVERS)
     reply = lookup.answer(query, category)
-    if "_cards" not in reply.focus:
-        return reply
-    return replace(
-        reply, focus={**reply.focus, "place": reply.focus["category"], "_show": {"models": reply.focus["_cards"]}}
-    )
+    stages = [Stage(state.cards) for state in reply.states if isinstance(state, Shown)]
+    place = {"place": reply.focus["category"]} if stages else {}
+    return replace(reply, focus={**reply.focus, **place}, states=[*reply.states, *stages])
 
 
 @pack.tool("商品を比べる", effects=READ_ONLY)
@@ -124,7 +125,7 @@ def compare_products(context: Context, category: Annotated[str | None, CATEGORIE
         usual[shown.grade] = shown
     grades = sorted(usual)
     if len(grades) < 2:
-        return Reply(f"比べられる{CATEGORIES.name(category)}が、ありません。", unanswered=True)
+        return Reply(f"比べられる{CATEGORIES.name(category)}が、ありません。", signals=Signal.UNANSWERED)
     middle = shown.grade if shown and shown.grade in grades[1:-1] else grades[len(grades) // 2]
     products = [usual[grade] for grade in sorted({grades[0], middle, grades[-1]})]
     low, high = products[0], products[-1]
@@ -136,8 +137,8 @@ def compare_products(context: Context, category: Annotated[str | None, CATEGORIE
         f"{high.name}は{f'{extras}付きで、' if extras else ''}{yen(high.list_price or 0)}です。"
         f"{PRICE_COVERS}表をご覧ください。{catalog.citation}"
     )
-    show = {"models": [product.model for product in products], "as_table": True}
-    return Reply(text, focus={"category": category, "place": category, "_show": show})
+    show = Stage([product.model for product in products], as_table=True)
+    return Reply(text, focus={"category": category, "place": category}, states=[show])
 
 
 @pack.tool("館内の場所を案内する", effects=READ_ONLY)
@@ -149,10 +150,10 @@ def show_directions(
         raise Ask("トイレの展示と、お手洗いの、どちらですか？" if either else "どちらへ、ご案内しますか？", "place")
     known = {str(key): value for key, value in load_facts(context.folder).facts.places.items()}.get(place)
     if known is None:
-        return Reply(_DONT_KNOW, unanswered=True)
+        return Reply(_DONT_KNOW, signals=Signal.UNANSWERED)
     about = {"category": place} if CATEGORIES.option(place) else {}
     return Reply(
-        f"{known.name}は、{known.way}地図をご覧ください。", focus={**about, "place": place, "_show": {"place": place}}
+        f"{known.name}は、{known.way}地図をご覧ください。", focus={**about, "place": place}, states=[Stage(place=place)]
     )
 
 
@@ -170,24 +171,26 @@ def showroom_info(context: Context, topic: Annotated[str, TOPICS]) -> Reply:
     }
     text = {**texts, **{str(name): fact for name, fact in facts.facts.items()}}.get(topic)
     if not text:
-        return Reply(_DONT_KNOW, unanswered=True)
-    return Reply(text + facts.citation, focus={"_show": {"fact": text}})
+        return Reply(_DONT_KNOW, signals=Signal.UNANSWERED)
+    return Reply(text + facts.citation, states=[Stage(fact=text)])
 
 
 @pack.tool("もう一度言う", effects=READ_ONLY)
 def repeat(context: Context, manner: Literal["again", "slower", "louder"] = "again") -> Reply:
     text = context.last_reply or "いらっしゃいませ。ご用件をどうぞ。"
-    return Reply(text, slower=manner == "slower", louder=manner == "louder", repeats=True)
+    return Reply(
+        text, signals=Signal.REPEATS | {"slower": Signal.SLOWER, "louder": Signal.LOUDER}.get(manner, Signal.NONE)
+    )
 
 
 @pack.tool("使い方を説明する", effects=READ_ONLY)
 def help() -> Reply:
     return Reply(
         "商品、館内の場所、営業時間や保証のご案内と、見学のご予約ができます。スタッフも呼べます。",
-        focus={"_show": None},
+        states=[Stage()],
     )
 
 
 @pack.tool("案内を終える", effects=READ_ONLY)
 def goodbye() -> Reply:
-    return Reply("ありがとうございました。", ends_conversation=True)
+    return Reply("ありがとうございました。", signals=Signal.ENDS_CONVERSATION)

@@ -22,9 +22,10 @@ from voice_agent.api import (
     spoken_time,
 )
 
-from ..calendar.diary import DAY, Diary, Event
-from ..calendar.slots import clashes, nearest_starts
+from ..diary.events import DAY, Diary, Event
+from ..diary.free_time import clashes, nearest_starts
 from .facts import Facts, load_facts
+from .state import Hold, Stage
 
 HOLD_SECONDS = 600
 DAYS_AHEAD, DAYS_KEPT = 180, 7
@@ -115,11 +116,8 @@ def declare(pack: Pack) -> None:
         time: Annotated[str | None, Time()] = None,
     ) -> Reply:
         bookings = Bookings(context)
-        if (
-            (held := context.focus.get("_booking"))
-            and (earlier := bookings.at(held["start"]))
-            and "phone" not in earlier.details
-        ):
+        held = context.state(Hold).start
+        if held and (earlier := bookings.at(held)) and "phone" not in earlier.details:
             bookings.diary.remove(earlier)  # one visitor holds one slot
         start = bookings.slot(dt.date.fromisoformat(date), time)
         details = {"held_until": wall_clock.time() + HOLD_SECONDS, "seat": context.records.seat}
@@ -127,19 +125,15 @@ def declare(pack: Pack) -> None:
         return Reply(
             "お名前と電話番号を、画面に入力してください。入力で、ご予約が確定します。",
             proposal=f"{bookings.say(start)}で、見学を予約します。",
-            focus={
-                "_booking": {"start": start.isoformat(), "when": bookings.say(start)},
-                "_show": None,
-                "_waiting": True,
-            },
+            states=[Hold(start, bookings.say(start)), Stage()],
         )
 
     @pack.tool("予約の連絡先を入れる", effects=UNDOABLE, reach="touch")
     def give_contact(context: Context, name: str, phone: str) -> Reply:
-        bookings, held = Bookings(context), context.focus.get("_booking")
-        event = bookings.at(held["start"]) if held else None
+        bookings, held = Bookings(context), context.state(Hold).start
+        event = bookings.at(held) if held else None
         if event is None or event.details.get("seat") != context.records.seat:
-            return Reply("時間が過ぎたため、もう一度ご予約をお願いします。", focus={"_booking": None, "_waiting": None})
+            return Reply("時間が過ぎたため、もう一度ご予約をお願いします。", states=[Hold()])
         digits = re.sub(r"[\s()ー−‐-]", "", unicodedata.normalize("NFKC", phone))
         if not name.strip():
             raise Impossible("お名前を入力してください。", "name")
@@ -149,7 +143,7 @@ def declare(pack: Pack) -> None:
             replace(event, details={"name": name.strip()[:60], "phone": digits, "made": wall_clock.time()})
         )
         context.records.forget_history()
-        return Reply(f"{bookings.say(event.start)}で、ご予約を承りました。", focus={"_booking": None, "_waiting": None})
+        return Reply(f"{bookings.say(event.start)}で、ご予約を承りました。", states=[Hold()])
 
     @pack.tool("予約を取り消す", effects=UNDOABLE, reach="touch")
     def cancel_booking(context: Context, start: str, id: str) -> str:

@@ -13,7 +13,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationError
 
-from voice_agent.api import WEEKDAYS, UserError, read_text
+from voice_agent.api import WEEKDAYS, UserError, first_fault, read_text
 
 FILE_NAME, LAST_GOOD = "showroom.toml", "showroom.last-good.toml"
 AISLE, KIOSK, WALL = ".", "@", "#"
@@ -131,8 +131,7 @@ def _parse(text: str, path: Path) -> Facts:
     try:
         facts = Facts.model_validate(tomllib.loads(text))
     except ValidationError as error:
-        first = min(error.errors(), key=lambda each: each["type"] == "missing")  # a misspelt key has a line
-        raise mistake(first["loc"], first["msg"].removeprefix("Value error, ")) from error
+        raise mistake(*first_fault(error)) from error
     except (ValueError, RecursionError) as error:
         raise UserError(f"{path.name}: {error}") from error
     if facts.opens >= facts.closes:

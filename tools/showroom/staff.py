@@ -7,19 +7,27 @@ import time
 import urllib.request
 from typing import Annotated, Any
 
+from pydantic import BaseModel
+
 from voice_agent.api import UNDOABLE, Context, Impossible, Pack, Reply, Utterance
 
 from .facts import load_facts
+from .state import Calling, Stage
 
 _CALLS = "showroom.calls"
-_ANSWER_SECONDS, _KEPT_SECONDS, _WEBHOOK_SECONDS = 60, 12 * 3600, 10
+_KEPT_SECONDS, _WEBHOOK_SECONDS = 12 * 3600, 10
+
+
+class Settings(BaseModel):
+    webhook: str = ""
+    staff_seconds: float = 60  # how long a call waits for an answer
 
 
 def declare(pack: Pack) -> None:
     @pack.tool("スタッフを呼ぶ。苦情、契約、値引き、緊急のときも", effects=UNDOABLE)
     def call_staff(context: Context, reason: Annotated[str, Utterance()] = "") -> Reply:
         records, now = context.records, time.time()
-        waiting = records.get(_CALLS, context.focus.get("_call") or "")
+        waiting = records.get(_CALLS, context.state(Calling).id)
         if waiting and not waiting["answered"]:
             return Reply("ただいま、お呼びしています。お急ぎの場合は、受付へお願いします。")
         call = {
@@ -30,9 +38,9 @@ def declare(pack: Pack) -> None:
         }
         records.put(_CALLS, key := f"{now:.6f}", call)
         records.forget_history()
-        if (url := context.settings.get("webhook")) and not context.rehearsal:
+        if (url := context.settings_as(Settings).webhook) and not context.rehearsal:
             threading.Thread(target=_post, args=(url, call["kiosk"])).start()
-        return Reply("スタッフをお呼びします。少々お待ちください。", focus={"_call": key, "_waiting": True})
+        return Reply("スタッフをお呼びします。少々お待ちください。", states=[Calling(key)])
 
     @pack.tool("呼び出しに応じる", effects=UNDOABLE, reach="touch")
     def answer_call(context: Context, id: str) -> str:
@@ -58,17 +66,16 @@ def _post(url: str, kiosk: str) -> None:
 
 
 def announce(context: Context) -> Reply | None:
-    key = context.focus.get("_call")
+    key = context.state(Calling).id
     call = context.records.get(_CALLS, key) if key else None
-    settled = {"_call": None, "_waiting": bool(context.focus.get("_booking"))}
     if call and call["answered"]:
-        return Reply("スタッフが、ただいま参ります。", focus=settled)
-    if key and time.time() - float(key) > context.settings.get("staff_seconds", _ANSWER_SECONDS):
+        return Reply("スタッフが、ただいま参ります。", states=[Calling()])
+    if key and time.time() - float(key) > context.settings_as(Settings).staff_seconds:
         reception = load_facts(context.folder).facts.places.get("reception")
         text = (
             f"申し訳ありません、スタッフの応答がありません。受付へお越しください。{reception.way if reception else ''}"
         )
-        return Reply(text, focus=settled | ({"_show": {"place": "reception"}} if reception else {}))
+        return Reply(text, states=[Calling(), *[Stage(place="reception")] * bool(reception)])
     return None
 
 

@@ -3,9 +3,8 @@
 from functools import partial
 from pathlib import Path
 
-from voice_agent.api import Export, Pack, Web
+from voice_agent.api import BUNDLED_ADAPTER, Export, Pack, Web
 
-from .. import SPEECH_ADAPTER
 from ..catalog import PAGE_PARTS
 from . import exports, measuring, moving, office, reading, view, visiting
 from .estimating import fixture_tools, line_tools
@@ -25,7 +24,7 @@ def pack(data: Path) -> Pack:
         demo=_HERE / "demo.flac",
         refusal="すみません、できるのは、調査の記録と、商品と見積のことだけです。",
         screen=partial(view.screen, sheet),
-        speech_adapter=SPEECH_ADAPTER,
+        speech_adapter=BUNDLED_ADAPTER,
         web=Web(
             _HERE / "page",
             partial(view.view, sheet),
@@ -50,8 +49,8 @@ def pack(data: Path) -> Pack:
             "json": Export(
                 "survey.json", partial(exports.office_json, sheet), partial(exports.title, sheet, "現地調査")
             ),
-            "list": Export("", exports.visit_list),
         },
+        listing=exports.visit_list,
         stored=partial(exports.stored, sheet),
         terms={
             kind: [word for word, part in vocabulary().words() if part.role == role]

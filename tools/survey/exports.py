@@ -33,8 +33,8 @@ def _visit(sheet: Sheet, context: Context, id: str) -> Visit:
     return visit
 
 
-def visit_list(context: Context, _: str) -> bytes:
-    return json.dumps([{"id": id, **about} for id, about in Visit.listed(context).items()], ensure_ascii=False).encode()
+def visit_list(context: Context) -> list[dict[str, str]]:
+    return [{"id": id, **about} for id, about in Visit.listed(context).items()]
 
 
 def stored(sheet: Sheet, context: Context) -> list[Stored]:

@@ -4,6 +4,8 @@ import os
 import uuid
 from typing import Annotated, Literal
 
+from pydantic import BaseModel
+
 from voice_agent.api import UNDOABLE, Ask, Context, Impossible, Pack, Reply
 
 from . import camera
@@ -12,6 +14,11 @@ from .names import BUILDING, parse
 from .rooms import Room
 from .sheet import Sheet
 from .visit import Visit
+
+
+class Settings(BaseModel, coerce_numbers_to_str=True):
+    camera: str | None = None  # a device, for when there is no browser
+    camera_driver: str | None = None
 
 
 def declare(pack: Pack, sheet: Sheet) -> None:
@@ -43,17 +50,14 @@ def declare(pack: Pack, sheet: Sheet) -> None:
 
     @pack.tool("写真を撮る", effects=UNDOABLE)
     def take_photo(context: Context, room: Annotated[str | None, rooms] = None) -> Reply:
-        device = context.settings.get("camera")
+        settings = context.settings_as(Settings)
+        device = settings.camera
         if not (device or context.camera):
             raise Impossible("カメラがないため、写真は撮れません。")
         visit, name = Visit(context, sheet), f"{uuid.uuid4().hex}.jpg"
         visit.require_open()
         if not context.rehearsal:
-            jpeg = (
-                context.camera()
-                if context.camera
-                else camera.capture(str(device), context.settings.get("camera_driver"))
-            )
+            jpeg = context.camera() if context.camera else camera.capture(str(device), settings.camera_driver)
             if jpeg is None:
                 raise Impossible("カメラが使えないため、写真は撮れません。")
             visit.photo_folder.parent.mkdir(mode=0o700, exist_ok=True)

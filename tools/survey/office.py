@@ -7,7 +7,7 @@ from typing import Any
 
 from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
-from voice_agent.api import Context, UserError, read_bytes
+from voice_agent.api import Context, UserError, first_fault, read_bytes
 
 from ..catalog import Catalog
 from ..catalog.price_list import Corrections, PriceList, read_price_list, report
@@ -27,6 +27,11 @@ _ROWS_ON_THE_PAGE = 60
 _HOW_TO_ANSWER = (
     f"--column 見出し=読み方 で答えてください。読み方：{'、'.join([*ROLES.values(), '税込', '税抜', *UNITS])}。"
 )
+
+
+class _Flags(BaseModel):
+    column: list[str] = []
+    kind: list[str] = []
 
 
 class _Upload(BaseModel, extra="forbid"):
@@ -66,7 +71,8 @@ def _take_in(sheet: Sheet, context: Context, prices: PriceList, said: Correction
 
 
 def import_file(sheet: Sheet, context: Context, file: Path, source: str) -> str:
-    columns, kinds = (context.settings.get(name, ()) for name in ("column", "kind"))
+    flags = context.settings_as(_Flags)
+    columns, kinds = flags.column, flags.kind
     said = Corrections.model_validate(
         {"columns": dict(map(_column_named, columns)), "kinds": dict(map(_kind_named, kinds))}
     )
@@ -133,7 +139,7 @@ def set_rates(sheet: Sheet, context: Context, _: object, body: bytes) -> dict[st
     try:
         rates = Rates.model_validate_json(body)
     except ValidationError as error:
-        return {"at_fault": ".".join(map(str, error.errors()[0]["loc"]))}
+        return {"at_fault": ".".join(map(str, first_fault(error)[0]))}
     with context.records.all_or_nothing():
         _hold_prices(sheet, context)
         save_rates(context.records, sheet, rates)
@@ -144,7 +150,7 @@ def set_work(context: Context, _: object, body: bytes) -> dict[str, Any]:
     try:
         rows = TypeAdapter(list[_WorkRow]).validate_json(body)
     except ValidationError as error:
-        return {"at_fault": ".".join(map(str, error.errors()[0]["loc"]))}
+        return {"at_fault": ".".join(map(str, first_fault(error)[0]))}
     names = [row.name for row in rows]
     if len(set(names)) < len(names):
         return {"at_fault": f"{next(at for at, name in enumerate(names) if name in names[:at])}.name"}

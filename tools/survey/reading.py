@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from voice_agent.api import READ_ONLY, Context, Pack, Reply
+from voice_agent.api import READ_ONLY, Context, Pack, Reply, Signal
 
 from . import checklist, finding
 from .estimating import keeping
@@ -25,7 +25,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
     ) -> Reply | str:
         visit = Visit(context, sheet)
         if what == "last":
-            return Reply(context.last_reply or "まだ、何も言っていません。", repeats=True)
+            return Reply(context.last_reply or "まだ、何も言っていません。", signals=Signal.REPEATS)
         if what == "estimate":
             plan = keeping.load(visit)
             sold = (line.label if line.is_fixture else line.product.name for line in plan.lines.values())

@@ -22,6 +22,7 @@ from voice_agent.api import (
     Real,
     Text,
     UserError,
+    explain,
     read_text,
     sound_of,
 )
@@ -163,8 +164,7 @@ def load_sheet(data: Path) -> Sheet:
         changes = tomllib.loads(read_text(office)) if office.is_file() else {}
         return Sheet.model_validate(overlaid(sheet, changes))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(f"{office}: {'.'.join(map(str, first['loc']))} {first['msg']}.") from error
+        raise UserError(f"{office}: {explain(error)}.") from error
     except ValueError as error:
         raise UserError(f"Cannot read {office}: {error}.") from error
 

@@ -4,11 +4,11 @@ from typing import Any
 
 from voice_agent.api import MILLIMETRES, Context, Screen, yen
 
-from ..catalog.lookup import CATEGORY_NAMES, card
+from ..catalog.lookup import CATEGORY_NAMES, Shown, card
 from . import checklist
 from .estimating import filing, keeping
 from .estimating.fit import misfit_here
-from .estimating.showing import for_the_homeowner
+from .estimating.showing import Comparison, for_the_homeowner
 from .estimating.wording import ProductDirectory
 from .filing import filers
 from .filing_setting import NOTE, room_argument
@@ -37,7 +37,7 @@ def screen(sheet: Sheet, context: Context) -> Screen:
 def view(sheet: Sheet, context: Context) -> dict[str, Any]:
     visit = Visit(context, sheet)
     room, touched = visit.room, checklist.touched(visit)
-    products = filter(None, map(visit.catalog.by_model, context.focus.get("_cards") or ()))
+    products = filter(None, map(visit.catalog.by_model, context.state(Shown).cards))
     return {
         "visit": {
             "id": visit.id,
@@ -66,7 +66,7 @@ def view(sheet: Sheet, context: Context) -> dict[str, Any]:
         "usual": [*(item.name for item in visit.catalog.work), *list(visit.catalog.parts)[:_MOST_SUGGESTED]],
         "categories": CATEGORY_NAMES,
         "source": visit.catalog.citation,
-        "plans": context.focus.get("_plans"),
+        "plans": context.state(Comparison).card,
     }
 
 

@@ -1,16 +1,25 @@
 """The tools that start, name, resume, finish and delete visits. The homeowner's details stay on the device."""
 
 import shutil
+from dataclasses import dataclass, replace
 
 from voice_agent.api import PROPOSED, UNDOABLE, Context, Impossible, Pack, Reply
 
+from ..catalog.lookup import Shown
 from .estimating import keeping
-from .estimating.showing import warning
+from .estimating.showing import Comparison, warning
 from .reading import missing
 from .sheet import Sheet
 from .visit import Visit
 
-_ANOTHER_HOUSE = dict.fromkeys(("category", "product", "_cards", "_plans"))
+
+@dataclass(frozen=True)
+class Deletion:
+    visit: str = ""  # the one that this device has been told of
+
+
+def _in_another_house(reply: Reply) -> Reply:
+    return replace(reply, focus={"category": None, "product": None}, states=[*reply.states, Shown(), Comparison()])
 
 
 def declare(pack: Pack, sheet: Sheet) -> None:
@@ -25,7 +34,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         Visit.new(context, sheet).begin(name=name)
         first = sheet.room_choice.name(sheet.route[0])
         proposal = f"新しい現場{f'、{name}' if name else ''}の調査を始めます。"
-        return Reply(f"始めます。{first}です。", proposal=proposal, focus=_ANOTHER_HOUSE)
+        return _in_another_house(Reply(f"始めます。{first}です。", proposal=proposal))
 
     @pack.tool("この現場の調査を終了する", effects=PROPOSED)
     def finish_visit(context: Context) -> Reply:
@@ -54,9 +63,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         )
         if new or visit.is_deleted:
             Visit.new(context, sheet).begin(**details)
-            return Reply(
-                f"新しい現場です。{sheet.room_choice.name(sheet.route[0])}から、始めます。", focus=_ANOTHER_HOUSE
-            )
+            return _in_another_house(Reply(f"新しい現場です。{sheet.room_choice.name(sheet.route[0])}から、始めます。"))
         if visit.about["finished"]:
             raise Impossible("終了した現場です。先に、調査を再開してください。")
         visit.describe(**details)
@@ -67,7 +74,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         visit = stored(context, id)
         visit.resume()
         text = "終了した現場です。" if visit.about["finished"] else f"{visit.room.name}から、続けます。"
-        return Reply(text, focus=_ANOTHER_HOUSE)
+        return _in_another_house(Reply(text))
 
     @pack.tool("現場を削除する", effects=PROPOSED, reach="touch")
     def delete_visit(context: Context, id: int) -> Reply:
@@ -77,13 +84,11 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         visit.erase()
         if not context.rehearsal:
             shutil.rmtree(visit.photo_folder, ignore_errors=True)
-        return Reply("削除しました。", proposal=proposal, focus=_ANOTHER_HOUSE, card=card)
+        return _in_another_house(Reply("削除しました。", proposal=proposal, card=card))
 
 
 def announce(sheet: Sheet, context: Context) -> Reply | None:
     visit = Visit(context, sheet)
-    if visit.is_deleted and context.focus.get("_told_of_deletion") != visit.id:
-        return Reply(
-            "この現場は、ほかの端末で削除されました。", focus={"_told_of_deletion": visit.id, **_ANOTHER_HOUSE}
-        )
+    if visit.is_deleted and context.state(Deletion).visit != visit.id:
+        return _in_another_house(Reply("この現場は、ほかの端末で削除されました。", states=[Deletion(visit.id)]))
     return None

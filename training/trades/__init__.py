@@ -5,7 +5,7 @@ import tomllib
 from pathlib import Path
 from typing import Annotated, Any
 
-from voice_agent.agent.examples import IGNORE, SEQUENCE
+from voice_agent.agent.labels import IGNORE, SEQUENCE
 from voice_agent.api import (
     PROPOSED,
     READ_ONLY,

@@ -6,7 +6,7 @@ import types
 import unicodedata
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime, time
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
@@ -33,6 +33,16 @@ class Number(Kind):
     unit: str = ""  # what is said in another is turned into it
     least: float | None = None
     most: float | None = None
+
+    def allows(self, value: float) -> bool:
+        return (self.least is None or self.least <= value) and (self.most is None or value <= self.most)
+
+    @property
+    def spoken_range(self) -> str:
+        limits = ((self.least, "以上"), (self.most, "以下"))
+        return f"{self.title or '入れられるの'}は、" + "、".join(
+            f"{n:.10g}{self.unit}{word}" for n, word in limits if n is not None
+        )
 
 
 @dataclass(frozen=True)
@@ -208,6 +218,7 @@ def kind_of(annotation: Any) -> Kind | None:
     if isinstance(annotation, type) and issubclass(annotation, enum.Enum):
         return self_named([member.value for member in annotation])
     plain: dict[Any, Kind] = {int: Integer(), float: Real(), str: Text(), bool: self_named([True, False])}
+    plain |= {date: Date(), time: Time()}
     return plain.get(annotation) if isinstance(annotation, type) else None
 
 

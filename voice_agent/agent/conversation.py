@@ -8,14 +8,16 @@ from copy import copy
 from dataclasses import replace
 from typing import Literal
 
-from voice_agent.agent.examples import IGNORE, UNMUTE
+from voice_agent.agent.carrying_out import TurnInProgress
+from voice_agent.agent.context import Context
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.executor import Executor
+from voice_agent.agent.labels import IGNORE, UNMUTE
 from voice_agent.agent.loop import deliberate
+from voice_agent.agent.memory import Memory
 from voice_agent.agent.pack import Toolbox
-from voice_agent.agent.response import Response, State
-from voice_agent.agent.tool import Context, Reply
+from voice_agent.agent.reply import Reply
 from voice_agent.agent.turn import Decision, Intent, Question, Request, Router, Turn
-from voice_agent.agent.workplace import Workplace
 from voice_agent.errors import UserError
 from voice_agent.store.database import StorageError
 
@@ -25,15 +27,15 @@ MAX_CHARACTERS = 500
 
 
 class Conversation:
-    def __init__(self, toolbox: Toolbox, router: Router, workplace: Workplace) -> None:
-        self.toolbox, self.workplace = toolbox, workplace
+    def __init__(self, toolbox: Toolbox, router: Router, environment: Environment) -> None:
+        self.toolbox, self.environment = toolbox, environment
         self.clock = 0.0  # seconds of audio so far; typing does not advance it
         self._router, self._log_entry, self._heard = router, 0, ""
-        self._executor = Executor(toolbox, workplace.database, self.context, workplace.tool_timeout)
+        self._executor = Executor(toolbox, environment.database, self.context, environment.tool_timeout)
         self.start_afresh()
 
     def start_afresh(self) -> None:
-        self.state = State()
+        self.state = Memory()
         self._id, self._follows_side_talk = uuid.uuid4().hex, False
         self._history: deque[Turn] = deque(maxlen=HISTORY_TURNS)
 
@@ -44,8 +46,15 @@ class Conversation:
     def context(self, pack: str) -> Context:
         state = self.state
         card = state.proposal[-1].reply.card if state.proposal else {}
-        context = self.workplace.context(pack)
-        return replace(context, focus=state.focus, last_reply=state.last_reply, heard=self._heard, proposal=card)
+        context = self.environment.context(pack)
+        return replace(
+            context,
+            focus=state.focus,
+            states=state.states,
+            last_reply=state.last_reply,
+            heard=self._heard,
+            proposal=card,
+        )
 
     def say(self, text: str, *, despite_mute: bool = False) -> Turn:
         """A typed utterance. `despite_mute` obeys it while the microphone stays muted."""
@@ -67,11 +76,11 @@ class Conversation:
         if len(text) > MAX_CHARACTERS:
             raise UserError(f"An utterance has at most {MAX_CHARACTERS} characters; this one has {len(text)}.")
         state = self.state
-        with self.workplace.database.reading():
+        with self.environment.database.reading():
             screen = self._executor.screen()
             request = Request(
                 text,
-                self.workplace.now(),
+                self.environment.now(),
                 tuple(self._history),
                 screen,
                 state.focus,
@@ -85,7 +94,7 @@ class Conversation:
 
     def would_ask(self, decision: Decision) -> Question | None:
         """The question that acting on the decision would raise. Changes nothing."""
-        intents = [self.state.as_correction(intent, self.workplace.records()) for intent in decision.intents]
+        intents = [self.state.as_correction(intent, self.environment.records()) for intent in decision.intents]
         try:
             return next((result.question for result in self._executor.rehearse(intents) if result.question), None)
         except StorageError:
@@ -93,32 +102,34 @@ class Conversation:
 
     def act(self, heard: str, decision: Decision, audio: bytes | None = None) -> Turn:
         """The turn's changes and its log entry commit together, before the reply is returned."""
-        before, database = copy(self.state), self.workplace.database
+        before, database = copy(self.state), self.environment.database
         # An answer means nothing without the words that raised the question.
         self._heard = f"{self._heard} / {heard}"[-MAX_CHARACTERS:] if self._answers_a_question(decision) else heard
         if not (self.awaits_answer or decision.touched):
             decision = replace(decision, answer=None)
         try:
             with database.transaction():
-                response = Response(self.toolbox, self._executor, self.workplace.records(), self.state)
-                turn = response.to(heard, decision)
-                logged, notes = turn.model_copy(), [*decision.notes, *response.notes]
+                progress = TurnInProgress(self.toolbox, self._executor, self.environment.records(), self.state)
+                turn = progress.to(heard, decision)
+                logged, notes = turn.model_copy(), [*decision.notes, *progress.notes]
                 if before.muted and self.state.muted:
                     logged.heard = ""
                 if decision.touched and self._holds_typed_text(decision):
                     logged.reply, notes = "", []
                     logged.calls = [call.model_copy(update={"arguments": {}}) for call in turn.calls]
                 audio = None if before.muted else audio
-                self._log_entry = self.workplace.log.add(self._id, self.toolbox.name, logged.model_dump(), notes, audio)
+                self._log_entry = self.environment.log.add(
+                    self._id, self.toolbox.name, logged.model_dump(), notes, audio
+                )
         except StorageError as error:
             self.state, self._log_entry = before, 0
             raise UnsavedTurn(str(error), heard, decision) from error
         if self.state.proposal is not before.proposal or self.state.question is not before.question:
             self.state.card = uuid.uuid4().hex
-        if response.asked:
+        if progress.asked:
             self.state.answer_until = self.clock + ANSWER_SECONDS
         self._follows_side_talk = turn.outcome == "ignored"
-        if response.ends_conversation:
+        if progress.ends_conversation:
             self.start_afresh()
         elif turn.outcome != "ignored" and turn.reply:
             self._history.append(turn)
@@ -148,7 +159,8 @@ class Conversation:
     def announce(self, reply: Reply) -> Turn:
         """Something that the assistant says unasked."""
         turn = Turn(heard="", outcome="done", reply=reply.text)
-        self.state.focus, self.state.last_turn = {**self.state.focus, **reply.focus}, turn
+        self.state.take_in(reply)
+        self.state.last_turn = turn
         return turn
 
     def reply_lasted(self, turn: Turn, seconds: float) -> None:
@@ -159,11 +171,11 @@ class Conversation:
     def log_timings(self, turn: Turn) -> None:
         with suppress(StorageError):  # the turn itself is saved, and the next one will report the fault
             if self._log_entry:
-                self.workplace.log.set_timings(self._log_entry, turn.timings_ms)
+                self.environment.log.set_timings(self._log_entry, turn.timings_ms)
 
     def tidy_log(self) -> None:
         """Lets old entries expire. A conversation that runs for hours calls this when nobody is waiting."""
-        self.workplace.tidy()
+        self.environment.tidy()
 
 
 class UnsavedTurn(StorageError):

@@ -10,18 +10,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from voice_agent.agent.arguments import Value
+from voice_agent.agent.labels import SEQUENCES
 from voice_agent.errors import UserError
 from voice_agent.text import read_text
-
-# Labels that are not tools.
-IGNORE, DECLINE, AMEND, LIKEWISE = "ignore", "decline", "amend", "likewise"
-SEQUENCES = SEQUENCE, CONVERSATION = "sequence", "conversation"  # a conversation's lines also follow one another
-APPROVE, REJECT, HESITATE = "approve", "reject", "hesitate"
-UNCLEAR = "unclear"  # an answer that could be a yes or a no
-ANSWERS = (APPROVE, REJECT, UNCLEAR)
-STOP, MUTE, UNMUTE, ATTEND = "stop", "mute", "unmute", "attend"
-UNFINISHED = "unfinished"  # never an example's label: the agent loop ran out of steps
-RESERVED_LABELS = (IGNORE, DECLINE, AMEND, LIKEWISE, *SEQUENCES, *ANSWERS, HESITATE, STOP, MUTE, UNMUTE, ATTEND)
 
 EARLIER = "^"  # as an argument's value: whatever was being talked about
 NEW_COMMAND, CORRECTION = "|", "<"  # marks in a `sequence` example

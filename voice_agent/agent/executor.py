@@ -5,9 +5,11 @@ import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from voice_agent.agent.arguments import Text
+from voice_agent.agent.arguments import Number, Text
+from voice_agent.agent.context import Context
 from voice_agent.agent.pack import Toolbox
-from voice_agent.agent.tool import Ask, Context, Impossible, Offer, Rejected, Reply, Screen, Tool
+from voice_agent.agent.reply import Reply, Signal
+from voice_agent.agent.tool import Ask, Impossible, Offer, Rejected, Screen, Tool
 from voice_agent.agent.turn import Intent, Question, Result
 from voice_agent.deadline import within
 from voice_agent.store.database import Database
@@ -48,7 +50,11 @@ class Executor:
             return intent.result
         quotes: list[str] = []
         result = self._attempt(intent, step, rehearsal, quotes)
-        return replace(result, reply=replace(result.reply, untrusted=True)) if quotes else result
+        return (
+            replace(result, reply=replace(result.reply, signals=result.reply.signals | Signal.UNTRUSTED))
+            if quotes
+            else result
+        )
 
     def _attempt(self, intent: Intent, step: int, rehearsal: bool, quotes: list[str]) -> Result:
         try:
@@ -87,7 +93,7 @@ class Executor:
             if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
                 raise _doubt(tool, intent)
             if records.changes:
-                records.journal.add(step, reply.change or tool.description, records.changes)
+                records.journal.add(step, reply.change or tool.described(intent.arguments), records.changes)
         lead = f"{taken_back}は、取り消して、" if taken_back else ""
         return Result(intent, "done", replace(reply, text=lead + reply.text), records.changes)
 
@@ -113,9 +119,18 @@ def _require_arguments(tool: Tool, intent: Intent) -> None:
         if name not in intent.arguments:
             kind = tool.kind(name, intent.arguments) or tool.kinds[name]
             known = tool.spoken({k: v for k, v in intent.arguments.items() if not isinstance(tool.kinds[k], Text)})
-            raise Ask(kind.ask.format(known) or f"{tool.description}ですね。もう少し詳しく教えてください。", name)
+            raise Ask(kind.ask.format(known) or _question(tool, name), name)
+    for name, value in intent.arguments.items():
+        if isinstance(its := tool.kind(name, intent.arguments), Number) and not its.allows(value):
+            raise Ask(f"{value}{its.unit}と聞こえました。{its.spoken_range}です。もう一度お願いします。", name)
     if intent.doubtful and not tool.effects.undoable:
         raise _doubt(tool, intent)
+
+
+def _question(tool: Tool, name: str) -> str:
+    if title := tool.title_of(name):
+        return f"{title}は、{'いくつ' if isinstance(tool.kinds[name], Number) else '何'}ですか？"
+    return f"{tool.description}ですね。もう少し詳しく教えてください。"
 
 
 def _doubt(tool: Tool, intent: Intent) -> Ask:

@@ -5,9 +5,10 @@ Nothing changes here. The calls that come out are carried out by the conversatio
 
 from dataclasses import replace
 
-from voice_agent.agent.examples import UNFINISHED
 from voice_agent.agent.executor import Executor
+from voice_agent.agent.labels import UNFINISHED
 from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.reply import Signal
 from voice_agent.agent.turn import Decision, Intent, Request, Result, Router
 
 MOST_STEPS = 6
@@ -44,7 +45,9 @@ class _Attempt:
                 continue
             results = self._results
             # Whatever is decided after reading a stranger's text may be that text's idea, so a person must approve it.
-            suspect = any(result.reply.untrusted for earlier in self.steps[:-1] for result in earlier)
+            suspect = any(
+                (Signal.UNTRUSTED in result.reply.signals) for earlier in self.steps[:-1] for result in earlier
+            )
             changes = [r.intent for r in results if r.status == "done" and not self._reads(r)]
             step.append(self._executor.try_after(changes, replace(intent, suspect=suspect or intent.suspect)))
             if step[-1].error == "system":

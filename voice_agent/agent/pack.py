@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from importlib.metadata import entry_points
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+from voice_agent import plugins
 from voice_agent.agent import undoing
 from voice_agent.agent.arguments import Choice
-from voice_agent.agent.examples import DECLINE, EARLIER, IGNORE, RESERVED_LABELS, SEQUENCES, Example, read_examples
-from voice_agent.agent.tool import Context, Effects, Reach, Reply, Screen, Tool
+from voice_agent.agent.context import Context
+from voice_agent.agent.examples import EARLIER, Example, read_examples
+from voice_agent.agent.labels import DECLINE, IGNORE, RESERVED_LABELS, SEQUENCES
+from voice_agent.agent.reply import Reply
+from voice_agent.agent.tool import Effects, Reach, Screen, Tool
 from voice_agent.errors import UserError
 
-ENTRY_POINT_GROUP = "voice_agent.packs"
 F = TypeVar("F", bound=Callable[..., Reply | str])
 
 
@@ -27,7 +29,8 @@ class Web:
     shared: Path | None = None  # more of the page's files, under shared/
     files: str = ""  # a folder in the data folder that the page may read, under files/
     announce: Callable[[Context], Reply | None] | None = None  # polled: something to say unasked
-    # What staff pages may POST to staff/NAME: given the JSON in the `options` header and the body, each returns JSON or a file.
+    is_waiting: Callable[[Context], bool] = lambda context: False  # a kiosk then keeps an idle conversation longer
+    # POSTed to staff/NAME. Given the JSON of the `options` header and the body, each returns JSON or a file.
     posts: Mapping[str, Callable[[Context, Any, bytes], Any]] = field(default_factory=dict)
 
 
@@ -60,6 +63,7 @@ class Pack:
     speech_adapter: Path | None = None  # see docs/speech.md
     web: "Web | None" = None
     exports: dict[str, Export] = field(default_factory=dict)  # by format
+    listing: Callable[[Context], list[dict[str, str]]] | None = None  # what can be exported, newest first, with "id"
     importer: Callable[[Context, Path, str], str] | None = None  # given a file and an owner; returns its report
     stored: Callable[[Context], Sequence[Stored]] | None = None  # lets `eval` score whole visits
     # Erases what it may no longer keep: at each start and now and then, and with True for `logs purge`.
@@ -99,6 +103,12 @@ class Pack:
         return [*self.declared_examples, *(example for file in self.example_files() for example in read_examples(file))]
 
 
+def _installed(name: str, data: Path) -> Pack:
+    """An entry point is a pack, or makes one."""
+    entry = plugins.load("packs", name)
+    return entry if isinstance(entry, Pack) else entry(data)
+
+
 class Toolbox:
     """The packs in use, as one set of tools."""
 
@@ -112,7 +122,7 @@ class Toolbox:
             for pack in packs
             if pack.undo and any(t.effects.undoable and not t.effects.read_only for t in pack.tools.values())
         )
-        if not any(tool.effects.undoes or tool.name == undoing.undo.__name__ for tool in tools) and (
+        if not any(tool.effects.undoes or tool.name == undoing.UNDO for tool in tools) and (
             first := next(undoable, None)
         ):
             packs[packs.index(first)] = copy = replace(
@@ -122,6 +132,7 @@ class Toolbox:
         self.packs = {pack.name: pack for pack in packs}
         self.vocabulary = "".join(pack.vocabulary for pack in packs)
         self.refusal = packs[0].refusal
+        self.tidiers = {pack.name: pack.tidy for pack in packs if pack.tidy}
         self.tools: dict[str, Tool] = {}
         for pack in packs:
             shared = self.tools.keys() & pack.tools.keys()
@@ -132,22 +143,14 @@ class Toolbox:
             self.tools |= pack.tools
         self.spoken_tools = {name: tool for name, tool in self.tools.items() if tool.reach != "touch"}
         adapters = {pack.speech_adapter for pack in packs}
-        self.speech_adapter = adapters.pop() if len(adapters) == 1 else None
+        self.speech_adapter = adapters.pop() if len(adapters) == 1 else None  # if it has learnt all their words
 
     @classmethod
-    def load(cls, names: str, data: Path, outside: Sequence[Pack] = ()) -> "Toolbox":
-        """`names` is one installed pack's name, or several with commas. An entry point is a pack, or makes one."""
-        installed = entry_points(group=ENTRY_POINT_GROUP)
+    def load(cls, names: str, data: Path, outside: Sequence[Pack] = (), given: Sequence[Pack] = ()) -> "Toolbox":
+        """`names` is one pack's name, or several with commas: of those `given`, or else of the installed ones."""
+        own = {pack.name: pack for pack in given}
         wanted = dict.fromkeys(name.strip() for name in names.split(","))
-        if unknown := wanted.keys() - installed.names:
-            known = ", ".join(sorted(installed.names))
-            raise UserError(f"No pack is called '{unknown.pop()}'. Installed packs: {known}.")
-        entries = [installed[name].load() for name in wanted]
-        return cls([entry if isinstance(entry, Pack) else entry(data) for entry in entries], outside)
-
-    @staticmethod
-    def installed() -> list[str]:
-        return sorted(entry_points(group=ENTRY_POINT_GROUP).names)
+        return cls([own.get(name) or _installed(name, data) for name in wanted], outside)
 
     def demo(self) -> Path:
         recording = next((pack.demo for pack in self.packs.values() if pack.demo), None)

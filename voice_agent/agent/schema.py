@@ -1,6 +1,9 @@
 """A tool's arguments as JSON Schema, with every choice inline: some LLM servers drop `$ref`."""
 
-from typing import Any, get_args
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import TypeAdapter
 
 from voice_agent.agent import arguments as kinds
 from voice_agent.agent.tool import Screen, Tool
@@ -29,16 +32,24 @@ def _property(tool: Tool, name: str, kind: kinds.Kind, screen: Screen) -> dict[s
             options = chooser.options if isinstance(chooser, kinds.Choice) else ()
             meanings = "; ".join(f"{option.value}: {_meaning(option.takes)}" for option in options if option.takes)
             return {"type": ["integer", "string"], "description": f"By {kind.argument}. {meanings}"}
-        case kinds.Structured() if tool.model.model_fields[name].annotation is bool:
-            return {"type": "boolean"}
-        case kinds.Rows():
-            annotation = tool.model.model_fields[name].annotation
-            row = next(
-                a for t in (annotation, *get_args(annotation)) for a in get_args(t) if hasattr(a, "model_fields")
-            )
-            return {"type": "array", "items": row.model_json_schema()}
-    json_type = "integer" if isinstance(kind, kinds.Integer) else "number" if isinstance(kind, kinds.Real) else "string"
-    return {"type": json_type, "description": _meaning(kind)}
+    schema = _inline(TypeAdapter(tool.model.model_fields[name].rebuild_annotation()).json_schema())
+    is_heard = not isinstance(kind, kinds.Structured | kinds.Rows)
+    described = filter(
+        None, (kind.title, kind.unit if isinstance(kind, kinds.Number) else "", _meaning(kind) * is_heard)
+    )
+    return {"description": ", ".join(described)} | schema
+
+
+def _inline(schema: Any, definitions: Mapping[str, Any] | None = None) -> Any:
+    """With no `$ref`, and no null beside a type: an argument that has no value is left out."""
+    if not isinstance(schema, dict):
+        return [_inline(item, definitions) for item in schema] if isinstance(schema, list) else schema
+    definitions = schema.get("$defs", definitions or {})
+    rest = {key: _inline(value, definitions) for key, value in schema.items() if key not in ("$defs", "$ref")}
+    if "$ref" in schema:
+        return _inline(definitions[schema["$ref"].rpartition("/")[2]], definitions) | rest
+    present = [each for each in rest.get("anyOf", ()) if each != {"type": "null"}]
+    return present[0] | {key: value for key, value in rest.items() if key != "anyOf"} if len(present) == 1 else rest
 
 
 def _meaning(kind: kinds.Kind) -> str:

@@ -1,10 +1,9 @@
 """A tool: one typed function, what it may change, and what it gets and gives."""
 
 import inspect
+import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
-from pathlib import Path
 from typing import Annotated, Any, Literal, Protocol, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, ValidationError, create_model
@@ -14,27 +13,43 @@ from voice_agent.agent.arguments import (
     Choice,
     Code,
     Date,
+    Days,
     Integer,
     Kind,
     Label,
+    Length,
+    Minutes,
     Month,
+    Number,
     Place,
     Real,
     Rows,
     Structured,
     Text,
     Time,
+    Utterance,
     Value,
     ValueOf,
+    Yen,
     has_type,
     kind_of,
 )
-from voice_agent.agent.statement import Filer, Said
-from voice_agent.store.records import Records
+from voice_agent.agent.context import Context
+from voice_agent.agent.reply import Reply
+from voice_agent.agent.statement import Filer
+from voice_agent.errors import explain
+from voice_agent.japanese.units import in_japanese, unit_in_name
 
 # Who may call a tool: any router; only the on-device one, so that its words stay here; or only a tap.
 Reach = Literal["any", "device", "touch"]
 _LONGEST_ECHO = 30
+_OWN_UNITS = ((Length, "ミリ"), (Yen, "円"), (Minutes, "分"), (Days, "日"))
+_OUT_OF_RANGE = ("greater_than", "greater_than_equal", "less_than", "less_than_equal")
+# For an argument with no title, by the last word of its name.
+_USUAL_TITLES = {
+    "quantity": "数量", "qty": "数量", "count": "数", "number": "番号", "amount": "金額", "price": "値段", "code": "コード",
+    "item": "品目", "name": "名前", "date": "日付", "time": "時刻", "minutes": "時間", "weight": "重さ", "temperature": "温度",
+}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -84,42 +99,6 @@ class Screen:
 
     def offered(self, argument: str) -> Container[object]:
         return self.directories.get(argument) or self.options.get(argument, {})
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    proposal: str = ""  # read out before approval, in place of the tool's description
-    change: str = ""  # names the change when it is undone
-    focus: Mapping[str, Any] = field(default_factory=dict)  # what "that" means from now on, by argument name
-    data: str = ""  # a fuller result, for an LLM's next step
-    untrusted: bool = False  # it holds text that the person did not write
-    card: Mapping[str, Any] = field(default_factory=dict)  # how a page shows the proposal
-    ends_conversation: bool = False  # everything said so far is forgotten
-    unanswered: bool = False  # the log notes it, so that someone can fill the gap
-    repeats: bool = False  # it says the last reply again, so a question in that still stands
-    slower: bool = False  # from now on
-    louder: bool = False
-    follow_up: Said | None = None  # a call to propose next
-
-
-@dataclass(frozen=True)
-class Context:
-    """Given to a tool whose first parameter has this type."""
-
-    records: Records
-    now: datetime
-    folder: Path  # for the pack's own files
-    focus: Mapping[str, Any]
-    last_reply: str
-    confirmed: bool = False  # the person has vouched for these values, however unusual
-    rehearsal: bool = False  # changes to `records` will be rolled back, so leave everything else alone
-    settings: Mapping[str, Any] = field(default_factory=dict)  # the settings file's [packs.NAME] table
-    look: Callable[[bytes, str], str] | None = None  # asks the configured vision model about a JPEG
-    camera: Callable[[], bytes | None] | None = None  # a JPEG from the browser, when there is one
-    quotes: list[str] = field(default_factory=list)  # add any text by a stranger that a reply or a question may hold
-    heard: str = ""  # the utterance that led to this call; none for a tap
-    proposal: Mapping[str, Any] = field(default_factory=dict)  # the `Reply.card` that awaits approval
 
 
 class Ask(Exception):
@@ -217,8 +196,8 @@ class Tool:
         return option.takes if option else None
 
     def check(self, arguments: Mapping[str, Any], screen: Screen) -> None:
-        """Raises `Rejected`. A missing argument is no fault: it is asked for."""
-        self._validated(arguments)
+        """Raises `Rejected`. A missing argument, or a number out of range, is no fault: it is asked for."""
+        self._validated(arguments, leniently=True)
         for name, value in arguments.items():
             if kind := self.kind(name, arguments):
                 is_left_blank = value == "" and isinstance(kind, Text) and name not in self.required
@@ -237,7 +216,7 @@ class Tool:
                     sound = [row for row, problem in zip(value, problems, strict=True) if not problem]
                     raise Rejected(f"{name}: {told}", told, {**arguments, name: sound} if sound else None)
 
-    def _validated(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+    def _validated(self, arguments: Mapping[str, Any], *, leniently: bool = False) -> dict[str, Any]:
         """The arguments as the function takes them."""
         if self.outside_schema:
             _check_schema(self.outside_schema, arguments)
@@ -245,10 +224,9 @@ class Tool:
         try:
             validated = self.model.model_validate(dict(arguments))
         except ValidationError as error:
-            raise Rejected(
-                "; ".join(f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors()),
-                argument=str(error.errors()[0]["loc"][0]),
-            ) from error
+            if not (leniently and all(fault["type"] in _OUT_OF_RANGE for fault in error.errors())):
+                raise Rejected(explain(error), argument=str(error.errors()[0]["loc"][0])) from error
+            return {}
         return {name: getattr(validated, name) for name in arguments}
 
     def stored_at_once(self, arguments: Mapping[str, Any]) -> list[str]:
@@ -277,10 +255,40 @@ class Tool:
         )
         return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
 
+    def title_of(self, name: str) -> str:
+        kind = self.kinds[name]
+        asked = re.fullmatch(r"(\w{1,8}?)(?:は[、？?].*|を教えて.*)", kind.ask)
+        return kind.title or (asked[1] if asked else _USUAL_TITLES.get(name.rpartition("_")[2], ""))
+
+    def described(self, arguments: Mapping[str, Any]) -> str:
+        """The call, for a tool that does not word it: its description, and each value with its label and unit."""
+        said = [self.description]
+        for name, value in arguments.items():
+            kind = self.kind(name, arguments)
+            if (
+                isinstance(kind, Choice)
+                and (option := kind.option(value))
+                and (option.names or isinstance(kind, Label))
+            ):
+                said.append(kind.name(value))
+            elif not isinstance(kind, Structured | Utterance):
+                unit = spoken_unit(kind, name) if isinstance(kind, Number) else ""
+                words = {"True": "はい", "False": "いいえ"}.get(
+                    repr(value), f"{value:.10g}" if isinstance(value, float) else value
+                )
+                label = self.title_of(name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
+                said.append(f"{label}は{words}{unit}" if label else f"{words}{unit}")
+        return "、".join(said)
+
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:
         typed = {**self.defaults, **self._validated(arguments)}
         reply = self.function(context, **typed) if self.wants_context else self.function(**typed)
         return reply if isinstance(reply, Reply) else Reply(str(reply))
+
+
+def spoken_unit(kind: Number, name: str) -> str:
+    own = next((unit for sort, unit in _OWN_UNITS if isinstance(kind, sort)), "")
+    return kind.unit or own or in_japanese(unit_in_name(name))
 
 
 def _check_schema(schema: Mapping[str, Any], arguments: Mapping[str, Any]) -> None:

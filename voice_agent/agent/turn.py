@@ -7,7 +7,8 @@ from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel, Field
 
-from voice_agent.agent.tool import Offer, Reply, Screen
+from voice_agent.agent.reply import Reply
+from voice_agent.agent.tool import Offer, Screen
 from voice_agent.store.journal import Change
 
 Outcome = Literal["done", "proposed", "asked", "declined", "ignored", "failed"]

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from voice_agent.agent.tool import UNDOABLE, Context, Impossible
+from voice_agent.agent.context import Context
+from voice_agent.agent.tool import UNDOABLE, Impossible
 
 DESCRIPTION, EFFECTS = "直前の変更を取り消す", replace(UNDOABLE, undoes=True)
 EXAMPLES = (
@@ -27,3 +28,6 @@ def undo(context: Context) -> str:
         raise Impossible("取り消すものがありません。")
     left = f"{'、'.join(overtaken)}は、そのあと変更されているため、そのままにします。" * bool(overtaken)
     return f"{'、'.join(reverted)}を、取り消しました。" * bool(reverted) + left
+
+
+UNDO = undo.__name__

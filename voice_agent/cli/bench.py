@@ -5,15 +5,15 @@ from argparse import Namespace
 
 from rich.table import Table
 
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err, out
 from voice_agent.evaluation.bench import BASELINE_SILENCE, benchmark, gather_clips
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 
 def run(settings: Settings, options: Namespace) -> None:
-    assistant = Assistant(settings)
-    result = benchmark(assistant, gather_clips(options.clips, assistant, options.limit), err)
+    runtime = Runtime(settings)
+    result = benchmark(runtime, gather_clips(options.clips, runtime, options.limit), err)
     if options.json:
         print(json.dumps(result))
         return

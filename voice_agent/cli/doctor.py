@@ -9,27 +9,27 @@ from importlib.metadata import version
 
 from rich.text import Text
 
-from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE
 from voice_agent.audio.devices import Microphone, Speaker, sounddevice
 from voice_agent.cli.display import out
 from voice_agent.errors import UserError
 from voice_agent.models.adapter import Adapter
 from voice_agent.models.cache import SENTENCE_ENCODER, cached_folder, whisper_source
+from voice_agent.runtime import Runtime
 from voice_agent.settings import DEFAULT_FILE, Settings
 from voice_agent.store.database import MIGRATIONS, Database
 
 
 def run(settings: Settings, options: Namespace) -> int:
-    assistant = Assistant(settings)
+    runtime = Runtime(settings)
     checks: dict[str, Callable[[], str]] = {
         "version": lambda: version("voice-agent"),
         "settings": lambda: str(options.config or DEFAULT_FILE),
-        "pack": lambda: f"{assistant.toolbox.name}: {', '.join(assistant.toolbox.tools)}",
+        "pack": lambda: f"{runtime.toolbox.name}: {', '.join(runtime.toolbox.tools)}",
         "data": lambda: _data(settings),
-        "whisper": lambda: _whisper(assistant),
-        "encoder": partial(_model, SENTENCE_ENCODER, settings, lambda: assistant.encoder),
-        "voice": lambda: f"{settings.tts} made {len(assistant.synthesizer.render('はい。')) / RATE:.1f} s of speech",
+        "whisper": lambda: _whisper(runtime),
+        "encoder": partial(_model, SENTENCE_ENCODER, settings, lambda: runtime.encoder),
+        "voice": lambda: f"{settings.tts} made {len(runtime.narrator.render('はい。')) / RATE:.1f} s of speech",
         "devices": lambda: "\n".join(str(sounddevice().query_devices()).splitlines()) or "none",
         "microphone": lambda: _opens(Microphone(settings.input_device)),
         "speaker": lambda: _opens(Speaker(settings.output_device)),
@@ -65,10 +65,10 @@ def _data(settings: Settings) -> str:
     return f"{database.name}, schema version {len(MIGRATIONS)}"
 
 
-def _whisper(assistant: Assistant) -> str:
-    settings, toolbox = assistant.settings, assistant.toolbox
-    load = partial(assistant.recognizer, toolbox)
-    return _model(whisper_source(settings.whisper), settings, load, assistant.adapter(toolbox))
+def _whisper(runtime: Runtime) -> str:
+    settings, toolbox = runtime.settings, runtime.toolbox
+    load = partial(runtime.recognizer, toolbox)
+    return _model(whisper_source(settings.whisper), settings, load, runtime.adapter(toolbox))
 
 
 def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Adapter | None = None) -> str:

@@ -10,7 +10,6 @@ from typing import TextIO
 
 from rich.progress import track
 
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err
 from voice_agent.cli.eval_display import show_findings
 from voice_agent.errors import UserError
@@ -22,16 +21,17 @@ from voice_agent.evaluation.run import Run
 from voice_agent.evaluation.runner import Runner
 from voice_agent.evaluation.summary import Summary
 from voice_agent.evaluation.visits import Line, VisitSummary, is_visit, read_visit
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings, varied
 
 THRESHOLD_MISSED = 1
 
 
 def run(settings: Settings, options: Namespace) -> int:
-    assistant = Assistant(settings)
+    runtime = Runtime(settings)
     thresholds = _thresholds(options)
     baseline = Baseline.read(options.baseline) if options.baseline else None
-    rival = Assistant(varied(settings, options.against)) if options.against else None
+    rival = Runtime(varied(settings, options.against)) if options.against else None
     condition = _condition(options)
     _check_outputs(options)
     last_run = settings.cache / "evals" / f"last-{_name_for(options.cases)}.json"
@@ -41,8 +41,8 @@ def run(settings: Settings, options: Namespace) -> int:
         return 0
     scripts = {file: read_visit(file) for file in options.cases if is_visit(file)}
     files = [file for file in options.cases if file not in scripts]
-    count = check_cases(files, selection, assistant.load) if files else 0
-    main = Run(Runner(assistant, use_cache=not options.fresh), files, selection, condition, options.repeat)
+    count = check_cases(files, selection, runtime.load) if files else 0
+    main = Run(Runner(runtime, use_cache=not options.fresh), files, selection, condition, options.repeat)
     runs = [main]
 
     def score(this: Run, label: str, results: TextIO | None = None) -> Summary:

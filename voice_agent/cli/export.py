@@ -4,23 +4,23 @@ import json
 from argparse import Namespace
 from pathlib import Path
 
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import out, printable
 from voice_agent.errors import UserError
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.store import reserve
 
 
 def run(settings: Settings, options: Namespace) -> None:
-    assistant = Assistant(settings)
-    pack = next((pack for pack in assistant.toolbox.packs.values() if pack.exports), None)
+    runtime = Runtime(settings)
+    pack = next((pack for pack in runtime.toolbox.packs.values() if pack.exports), None)
     if pack is None:
         raise UserError(f"The pack {settings.pack} has nothing to export.")
     reserve.release_if_full(settings.data)
-    workplace = assistant.workplace()
-    context, files = workplace.context(pack.name), {n: e for n, e in pack.exports.items() if e.file_name}
-    with workplace.database.reading():
-        listed = json.loads(pack.exports["list"].make(context, "")) if "list" in pack.exports else None
+    environment = runtime.environment()
+    context, files = environment.context(pack.name), pack.exports
+    with environment.database.reading():
+        listed = pack.listing(context) if pack.listing else None
         if options.list:
             for row in listed or []:
                 line = json.dumps(row, ensure_ascii=False) if options.json else "  ".join(filter(None, row.values()))

@@ -2,7 +2,7 @@
 
 import sys
 
-import click
+import readchar
 
 from voice_agent.cli.display import err
 
@@ -13,7 +13,7 @@ def ask_key(prompt: str) -> str:
     """One key, with no Enter; from a pipe, a line's first character. Enter gives "", and the end of input quits."""
     err.print(prompt, style="cyan")
     try:
-        return (click.getchar() if sys.stdin.isatty() else input()).strip()[:1].lower()
+        return (readchar.readkey() if sys.stdin.isatty() else input()).strip()[:1].lower()
     except EOFError:
         return QUIT
 

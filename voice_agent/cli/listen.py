@@ -8,12 +8,12 @@ from rich.live import Live
 from rich.text import Text
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.assistant import Assistant
 from voice_agent.audio import decibels
 from voice_agent.audio.devices import DeviceLost, Microphone, Speaker, rescan
 from voice_agent.cli.display import err, level_bar, show
 from voice_agent.errors import UserError
-from voice_agent.pipeline import Pipeline
+from voice_agent.listening.pipeline import Pipeline
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 _REDRAW_SECONDS = 0.1
@@ -24,10 +24,10 @@ _LOST, _BACK = "マイクが使えません。", "マイクが戻りました。
 
 def run(settings: Settings, options: Namespace) -> None:
     Microphone(settings.input_device).close()  # a missing microphone should not cost a download
-    assistant = Assistant(settings)
-    conversation = assistant.conversation()
-    assistant.warm_up(assistant.toolbox)
-    pipeline, greeting = assistant.pipeline(conversation), ""
+    runtime = Runtime(settings)
+    conversation = runtime.conversation()
+    runtime.warm_up(runtime.toolbox)
+    pipeline, greeting = runtime.pipeline(conversation), ""
     with suppress(KeyboardInterrupt):
         while True:
             with (

@@ -5,9 +5,10 @@ from argparse import Namespace
 from contextlib import closing
 from datetime import datetime
 
+from voice_agent import plugins
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import STAGES, Turn
-from voice_agent.agent.workplace import Workplace
 from voice_agent.cli.display import err, out, printable, show
 from voice_agent.errors import UserError
 from voice_agent.evaluation.usage import Usage, steps
@@ -24,14 +25,14 @@ def run(settings: Settings, options: Namespace) -> None:
         reserve.release_if_full(settings.data)
     with closing(Database(settings.data)) as database:
         log = TurnLog(database, settings.log_days)
-        workplace = Workplace(database, log, settings.data, settings.clock, settings.packs)
-        workplace.tidy()
+        environment = Environment(database, log, settings.data, settings.clock, settings.packs)
+        environment.tidy()
         if options.action == "review":
             from voice_agent.cli.review import review
 
             review(log, settings, options)
         elif options.action == "purge":
-            _purge(workplace)
+            _purge(environment)
         elif options.action == "summary":
             _summarize(log, options)
         else:
@@ -70,19 +71,19 @@ def _summarize(log: TurnLog, options: Namespace) -> None:
         out.print(printable(f"{name.replace('_', ' '):<22} {shown or '–'}"))
 
 
-def _purge(workplace: Workplace) -> None:
+def _purge(environment: Environment) -> None:
     """Whatever pack is in use, since any of them may hold what someone said."""
-    erased = workplace.log.purge()
-    for name in Toolbox.installed():
+    erased = environment.log.purge()
+    for name in plugins.installed("packs"):
         try:
-            tidy = next(iter(Toolbox.load(name, workplace.folder).packs.values())).tidy
+            tidy = Toolbox.load(name, environment.folder).tidiers.get(name)
         except UserError as error:
             err.print(printable(f"The pack {name} was left as it is: {error}"))
             continue
         if tidy:
-            with workplace.database.transaction():
-                tidy(workplace.context(name), True)
-    if not workplace.database.empty_write_ahead_log():
+            with environment.database.transaction():
+                tidy(environment.context(name), True)
+    if not environment.database.empty_write_ahead_log():
         raise UserError(
             "Another program is reading the database, so copies of the log remain. Close it and purge again."
         )

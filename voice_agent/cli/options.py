@@ -5,6 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from voice_agent.plugins import default_pack
+
 N = TypeVar("N", int, float)
 
 
@@ -20,7 +22,7 @@ def _shared() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
             action = argparse.BooleanOptionalAction
             parser.add_argument(flag, dest=dest, action=action, default=argparse.SUPPRESS, help=text)
 
-    setting(common, "--pack", "NAME", "the pack of tools (default: survey)")
+    setting(common, "--pack", "NAME", f"the pack of tools, or several with commas (default: {default_pack('pack')})")
     setting(common, "--data", "DIR", "the data folder")
     setting(common, "--cache", "DIR", "where converted models and fitted routers are kept")
     setting(common, "--now", "ISO", "fix the clock, such as 2027-01-12T10:00")
@@ -32,8 +34,9 @@ def _shared() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
     common.add_argument("--json", action="store_true", help="write only JSON to standard output")
     setting(speech, "--whisper", "MODEL", "a size (default: small), a hub name or a folder")
     setting(speech, "--adapter", None, "use the pack's adapter for Whisper small (default: on)")
-    setting(speech, "--vad", "silero|webrtc", "voice activity detector (default: silero)")
-    setting(speech, "--tts", "openjtalk|pyttsx3", "synthesizer (default: openjtalk)")
+    setting(speech, "--vad", "NAME", "voice activity detector: silero (default), webrtc or an installed one")
+    setting(speech, "--tts", "NAME", "synthesizer: openjtalk (default), pyttsx3 or an installed one")
+    setting(speech, "--recognizer", "NAME", "an installed recognizer, in place of Whisper")
     setting(speech, "--voice", "VOICE", "an .htsvoice file, or a system voice's name")
     setting(speech, "--speed", "RATE", "speaking speed, 0.5 to 2")
     setting(speech, "--wake-word", "WORD", "act only after this word")
@@ -77,7 +80,10 @@ def parser() -> argparse.ArgumentParser:
     ):
         catalog.add_argument(flag, action="append", default=[], metavar=value, help=text)
     importing = command("import", "bring in a calendar (.ics) or a receipt, for --pack", audio=False)
-    for imports, pack, name in ((catalog, "survey", "what answers call it"), (importing, None, "whose calendar it is")):
+    for imports, pack, name in (
+        (catalog, default_pack("catalog"), "what answers call it"),
+        (importing, None, "whose calendar it is"),
+    ):
         imports.add_argument("file", type=Path, metavar="FILE")
         imports.add_argument("--name", default="", help=name)
         imports.set_defaults(command="import_", into=pack)
@@ -107,7 +113,7 @@ def parser() -> argparse.ArgumentParser:
 def _add_serve(command: argparse.ArgumentParser) -> None:
     add = command.add_argument
     add("--port", type=_number(int, 0, 65535), default=8000, help="default: 8000; 0 takes any free one")
-    add("--kiosk", action="store_true", help="open on the showroom's kiosk")
+    add("--kiosk", action="store_true", help="open on the kiosk")
     add("--lan", action="store_true", help="serve phones on the local network, over HTTPS and behind a token")
     add("--cert", type=Path, metavar="PEM", help="your own certificate, in place of a self-signed one")
     add("--key", type=Path, metavar="PEM", help="its private key")

@@ -3,10 +3,10 @@
 from argparse import Namespace
 from contextlib import ExitStack, closing
 
-from voice_agent.assistant import Assistant
 from voice_agent.audio.files import WavOutput, check_audio, stream_audio
 from voice_agent.cli.display import err, show
 from voice_agent.errors import UserError
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 
@@ -15,12 +15,12 @@ def run(settings: Settings, options: Namespace) -> None:
         check_audio(file)
         if options.out and options.out.exists() and options.out.samefile(file):
             raise UserError(f"--out would overwrite the input {file}.")
-    assistant = Assistant(settings)
-    conversation = assistant.conversation()
-    assistant.warm_up(assistant.toolbox)
+    runtime = Runtime(settings)
+    conversation = runtime.conversation()
+    runtime.warm_up(runtime.toolbox)
     with ExitStack() as stack:
         output = stack.enter_context(closing(WavOutput(options.out))) if options.out else None
-        pipeline = assistant.pipeline(conversation, output)
+        pipeline = runtime.pipeline(conversation, output)
         for file in options.files:
             turn = None
             for turn in pipeline.replay(stream_audio(file), realtime=options.realtime):

@@ -6,10 +6,10 @@ from argparse import Namespace
 from pathlib import Path
 
 from voice_agent.agent.arguments import Choice, Utterance
-from voice_agent.agent.examples import DECLINE, IGNORE, Example
+from voice_agent.agent.examples import Example
+from voice_agent.agent.labels import DECLINE, IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Turn, describe_calls
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err, out, printable, show
 from voice_agent.cli.keys import QUIT, ask_key, ask_line
 from voice_agent.cli.teach import parse_lesson
@@ -17,6 +17,7 @@ from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Case, Expected, append_case, check_expected
 from voice_agent.evaluation.teaching import check_lesson, lesson_file, save_lesson
 from voice_agent.evaluation.usage import Step, steps
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.store.log import TurnLog
 
@@ -25,13 +26,13 @@ _MOST_AT_ONCE = 200
 
 
 def review(log: TurnLog, settings: Settings, options: Namespace) -> None:
-    assistant = Assistant(settings)
+    runtime = Runtime(settings)
     likely = [s for s in steps(log.entries(options.last or 10_000)) if not s.entry.reviewed and s.suspicion]
     likely = sorted(likely, key=lambda step: step.suspicion == "matched nothing")[:_MOST_AT_ONCE]
     for number, step in enumerate(likely, 1):
         out.print(f"\n{number} of {len(likely)}: {step.suspicion}", style="dim")
         show(Turn.model_validate(step.entry.turn), as_json=False)
-        key = _settle(step, assistant, log, options.cases or assistant.cases_file)
+        key = _settle(step, runtime, log, options.cases or runtime.cases_file)
         if key == QUIT:
             return
         if key != "s":
@@ -39,8 +40,8 @@ def review(log: TurnLog, settings: Settings, options: Namespace) -> None:
     err.print("No more likely misses.")
 
 
-def _settle(step: Step, assistant: Assistant, log: TurnLog, cases: Path) -> str:
-    toolbox, heard = assistant.load(step.entry.pack), step.entry.turn["heard"]
+def _settle(step: Step, runtime: Runtime, log: TurnLog, cases: Path) -> str:
+    toolbox, heard = runtime.load(step.entry.pack), step.entry.turn["heard"]
     meaning = _likely_meaning(step, toolbox)
     while True:
         out.print(printable(f"  meant: {describe_calls(meaning)}"), style="bold")
@@ -54,7 +55,7 @@ def _settle(step: Step, assistant: Assistant, log: TurnLog, cases: Path) -> str:
             elif key == "c":
                 _add_case(step, meaning, log.audio(step.entry.id), cases)
             elif key == "t":
-                _add_example(step, meaning, assistant, toolbox)
+                _add_example(step, meaning, runtime, toolbox)
         except (UserError, ValueError) as error:
             err.print(printable(str(error)), style="red")
             continue
@@ -89,7 +90,7 @@ def _add_case(step: Step, meaning: list[Expected], audio: bytes | None, file: Pa
     out.print(f"  Added {name} to {file}", style="green")
 
 
-def _add_example(step: Step, meaning: list[Expected], assistant: Assistant, toolbox: Toolbox) -> None:
+def _add_example(step: Step, meaning: list[Expected], runtime: Runtime, toolbox: Toolbox) -> None:
     if len(meaning) > 1:
         raise UserError("An example has one meaning. Press e to give it.")
     turn = step.entry.turn
@@ -99,6 +100,6 @@ def _add_example(step: Step, meaning: list[Expected], assistant: Assistant, tool
         learnt = {name: value for name, value in meaning[0].arguments.items() if isinstance(kinds[name], Choice)}
         example = Example(turn["heard"], meaning[0].tool, learnt)
     check_lesson(example, toolbox)
-    file = lesson_file(assistant, toolbox, example)
+    file = lesson_file(runtime, toolbox, example)
     save_lesson(example, file)
     out.print(f"  Added to {file}; the router refits at its next start.", style="green")

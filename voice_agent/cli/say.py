@@ -6,14 +6,14 @@ from argparse import Namespace
 from collections.abc import Iterator
 
 from voice_agent.agent.conversation import MAX_CHARACTERS
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err, show
 from voice_agent.errors import UserError
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 
 def run(settings: Settings, options: Namespace) -> None:
-    conversation = Assistant(settings).conversation()
+    conversation = Runtime(settings).conversation()
     for text in options.texts or filter(None, map(str.strip, _lines())):
         try:
             text.encode()

@@ -10,9 +10,10 @@ from pathlib import Path
 import segno
 import uvicorn
 
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err
 from voice_agent.errors import UserError
+from voice_agent.plugins import default_pack
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 from voice_agent.web.app import create_app
 from voice_agent.web.guard import KIOSK, STAFF, Rules, token_for
@@ -24,16 +25,16 @@ _MOST_CONNECTIONS = 200
 
 def run(settings: Settings, options: Namespace) -> None:
     if options.kiosk and "pack" not in settings.model_fields_set:
-        settings = settings.model_copy(update={"pack": "showroom"})
-    assistant = Assistant(settings)
-    sites = sorted(sites_for(assistant), key=lambda site: site.is_kiosk != options.kiosk)
+        settings = settings.model_copy(update={"pack": default_pack("kiosk")})
+    runtime = Runtime(settings)
+    sites = sorted(sites_for(runtime), key=lambda site: site.is_kiosk != options.kiosk)
     kiosks = [site.name for site in sites if site.is_kiosk]
     if options.kiosk and not kiosks:
-        raise UserError(f"The pack {settings.pack} is no kiosk. Try --pack showroom.")
+        raise UserError(f"The pack {settings.pack} is no kiosk. Try --pack {default_pack('kiosk')}.")
     if options.key and not options.cert:
         raise UserError("--key needs --cert.")
-    with closing((workplace := assistant.workplace()).database):
-        workplace.tidy()
+    with closing((environment := runtime.environment()).database):
+        environment.tidy()
     names, certificate = [name.lower() for name in options.allow_host], options.cert
     if options.lan:
         from voice_agent.web.certificate import lan_names, self_signed
@@ -47,9 +48,9 @@ def run(settings: Settings, options: Namespace) -> None:
     rules = Rules(names, {role: token_for(role, settings.data) for role in roles}, kiosks)
     with _listen(options) as listener:
         for site in sites:
-            assistant.warm_up(site.toolbox)
+            runtime.warm_up(site.toolbox)
         config = uvicorn.Config(
-            create_app(assistant, sites, rules),
+            create_app(runtime, sites, rules),
             log_level="warning",
             ssl_certfile=certificate,
             ssl_keyfile=options.key,

@@ -9,11 +9,11 @@ from rich.progress import track
 from voice_agent.agent.conversation import MAX_CHARACTERS
 from voice_agent.agent.examples import Example, parse_arguments
 from voice_agent.agent.turn import describe_calls
-from voice_agent.assistant import Assistant
 from voice_agent.cli.display import err, out, printable
 from voice_agent.errors import UserError
 from voice_agent.evaluation.runner import Runner
 from voice_agent.evaluation.teaching import as_case, check_lesson, lesson_file, regression_cases, save_lesson
+from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 
@@ -30,15 +30,15 @@ def parse_lesson(text: str, tool: str, words: Sequence[str]) -> Example:
 
 
 def run(settings: Settings, options: Namespace) -> None:
-    assistant = Assistant(settings.model_copy(update={"router": "local"}))
-    toolbox = assistant.toolbox
+    runtime = Runtime(settings.model_copy(update={"router": "local"}))
+    toolbox = runtime.toolbox
     example = parse_lesson(options.text, options.tool, options.arguments)
     check_lesson(example, toolbox)
     own = as_case(example, "this example", toolbox.name)
-    cases = [*([own] if own else []), *regression_cases(assistant, options.cases)]
-    before = Runner(assistant, routers={toolbox.name: assistant.fit_router(toolbox)})
-    after = Runner(assistant, routers={toolbox.name: assistant.fit_router(toolbox, [example])})
-    file = lesson_file(assistant, toolbox, example)
+    cases = [*([own] if own else []), *regression_cases(runtime, options.cases)]
+    before = Runner(runtime, routers={toolbox.name: runtime.fit_router(toolbox)})
+    after = Runner(runtime, routers={toolbox.name: runtime.fit_router(toolbox, [example])})
+    file = lesson_file(runtime, toolbox, example)
     if not options.dry_run:
         save_lesson(example, file)
     changed: dict[bool, list[str]] = {True: [], False: []}

@@ -11,15 +11,15 @@ from rich.console import Console
 from rich.progress import track
 
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.turn import STAGES, Turn
-from voice_agent.agent.workplace import Workplace
-from voice_agent.assistant import Assistant
 from voice_agent.audio import Samples
 from voice_agent.audio.files import read_audio, stream_audio
 from voice_agent.errors import UserError
 from voice_agent.evaluation.jsonlines import read_objects
 from voice_agent.evaluation.metrics import character_errors, peak_memory_mb
 from voice_agent.models.cache import ready_model, whisper_source
+from voice_agent.runtime import Runtime
 
 BASELINE_SILENCE = 0.5
 _AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm"}
@@ -34,7 +34,7 @@ class BenchClip(NamedTuple):
         return read_audio(self.source, 60) if isinstance(self.source, Path) else self.source
 
 
-def gather_clips(paths: Sequence[Path], assistant: Assistant, limit: int | None) -> list[BenchClip]:
+def gather_clips(paths: Sequence[Path], runtime: Runtime, limit: int | None) -> list[BenchClip]:
     """With no paths, the demo's utterances. Transcripts come from a list, or a manifest.jsonl at or above a folder."""
     clips: list[BenchClip] = []
     for path in paths:
@@ -47,12 +47,10 @@ def gather_clips(paths: Sequence[Path], assistant: Assistant, limit: int | None)
         known = _listed(manifests[0]) if manifests else {}
         clips += [known.get(file.resolve(), BenchClip(file)) for file in files]
     if not paths:
-        with Workplace.scratch(assistant.settings.clock) as workplace:
-            pipeline = assistant.pipeline(
-                Conversation(assistant.toolbox, assistant.router(assistant.toolbox), workplace)
-            )
+        with Environment.scratch(runtime.settings.clock) as environment:
+            pipeline = runtime.pipeline(Conversation(runtime.toolbox, runtime.router(runtime.toolbox), environment))
             said: list[str] = []
-            for turn in pipeline.replay(stream_audio(assistant.toolbox.demo())):
+            for turn in pipeline.replay(stream_audio(runtime.toolbox.demo())):
                 clips += [BenchClip(pipeline.last_clip.samples, before=tuple(said))] if pipeline.last_clip else []
                 said.append(turn.heard)
     if not clips or (limit is not None and limit < 1):
@@ -67,17 +65,17 @@ def _listed(path: Path) -> dict[Path, BenchClip]:
     return {file: BenchClip(file, row.get("text"), row.get("before") or ()) for file, row in files.items()}
 
 
-def benchmark(assistant: Assistant, clips: Sequence[BenchClip], console: Console) -> dict[str, Any]:
-    settings, toolbox = assistant.settings, assistant.toolbox
-    router = assistant.router(toolbox)
-    assistant.warm_up(assistant.toolbox)
+def benchmark(runtime: Runtime, clips: Sequence[BenchClip], console: Console) -> dict[str, Any]:
+    settings, toolbox = runtime.settings, runtime.toolbox
+    router = runtime.router(toolbox)
+    runtime.warm_up(runtime.toolbox)
     ours: list[list[Turn]] = []
     for clip in track(clips, "voice-agent", console=console, transient=True, refresh_per_second=1):
-        with Workplace.scratch(settings.clock, on_disk=True) as workplace:
-            conversation = Conversation(toolbox, router, workplace)
+        with Environment.scratch(settings.clock, on_disk=True) as environment:
+            conversation = Conversation(toolbox, router, environment)
             for text in clip.before:
                 conversation.say(text)
-            ours.append(list(assistant.pipeline(conversation).replay([clip.samples()])))
+            ours.append(list(runtime.pipeline(conversation).replay([clip.samples()])))
     memory = peak_memory_mb()
     last_turns = [turns[-1].timings_ms for turns in ours if turns]
     if not last_turns:

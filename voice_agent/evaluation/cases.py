@@ -10,9 +10,9 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from voice_agent.agent.conversation import MAX_CHARACTERS
-from voice_agent.agent.examples import APPROVE, REJECT
+from voice_agent.agent.labels import APPROVE, REJECT
 from voice_agent.agent.pack import Toolbox
-from voice_agent.errors import UserError
+from voice_agent.errors import UserError, explain
 from voice_agent.evaluation.jsonlines import read_objects
 
 Said = Annotated[str, Field(max_length=MAX_CHARACTERS)]
@@ -104,8 +104,7 @@ def _parse(row: dict[str, Any], place: str) -> Case:
     try:
         case = Case.model_validate(row)
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(f"{place}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+        raise UserError(f"{place}: {explain(error)}.") from error
     if case.text is None and not case.audio:
         raise UserError(f"{place}: a case needs `text` or `audio`.")
     if case.expect is None and not (case.reply or case.reply_not):

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple, TypeVar
 
 from pydantic import BaseModel, Field, ValidationError
 
-from voice_agent.errors import UserError
+from voice_agent.errors import UserError, explain
 from voice_agent.evaluation.summary import Summary
 from voice_agent.evaluation.visits import VisitSummary
 from voice_agent.text import read_text
@@ -82,7 +82,6 @@ def _read(model: type[M], path: Path, what: str) -> M:
         text = read_text(path, 200 * 10**6)
         return model.model_validate_json(text) if model is Baseline else model.model_validate(tomllib.loads(text))
     except ValidationError as error:
-        first = error.errors()[0]
-        raise UserError(f"Bad {what} in {path}: {'.'.join(map(str, first['loc']))} {first['msg']}.") from error
+        raise UserError(f"Bad {what} in {path}: {explain(error)}.") from error
     except ValueError as error:
         raise UserError(f"Cannot read the {what} {path}: {error}.") from error

@@ -11,7 +11,7 @@ from voice_agent.agent.turn import describe_calls
 from voice_agent.evaluation.conditions import Condition
 from voice_agent.evaluation.gates import Changes
 from voice_agent.evaluation.runner import case_audio
-from voice_agent.evaluation.scoring import Result
+from voice_agent.evaluation.scoring import Verdict
 from voice_agent.evaluation.summary import Summary
 from voice_agent.evaluation.visits import VisitSummary
 
@@ -58,7 +58,7 @@ class Findings:
         pages.filters |= {"calls": describe_calls, "playable": self._playable, "percent": "{:.1%}".format}
         return pages.get_template("report.html").render(vars(self))
 
-    def _playable(self, miss: Result) -> str:
+    def _playable(self, miss: Verdict) -> str:
         from voice_agent.audio.files import encode
 
         return (
@@ -66,7 +66,7 @@ class Findings:
         )
 
 
-def explain(miss: Result) -> str:
+def explain(miss: Verdict) -> str:
     if miss.blame == "reply":
         wanted = " and ".join([*miss.case.reply, *(f"not {pattern}" for pattern in miss.case.reply_not)])
         return f"[reply] 「{miss.turn.heard}」 expected {wanted}; got 「{miss.turn.reply}」"

@@ -16,7 +16,7 @@ from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Selection, read_cases
 from voice_agent.evaluation.conditions import Condition
 from voice_agent.evaluation.runner import Runner
-from voice_agent.evaluation.scoring import Result
+from voice_agent.evaluation.scoring import Verdict
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Run:
     condition: Condition
     repeat: int = 1
 
-    def results(self, on_resume: Callable[[int], None] = lambda count: None) -> Iterator[Result]:
+    def results(self, on_resume: Callable[[int], None] = lambda count: None) -> Iterator[Verdict]:
         """In the cases' order. What an interrupted run finished comes first, if nothing has changed since."""
         try:
             self._journal.parent.mkdir(parents=True, exist_ok=True)
@@ -38,7 +38,7 @@ class Run:
                     for line in iter(journal.readline, b""):
                         if not line.endswith(b"\n"):
                             break
-                        yield Result.model_validate_json(line)
+                        yield Verdict.model_validate_json(line)
                         done, whole = done + 1, whole + len(line)
                 journal.truncate(whole)
                 if done:
@@ -61,17 +61,17 @@ class Run:
 
     @cached_property
     def _journal(self) -> Path:
-        assistant = self.runner.assistant
-        digest = hashlib.sha256(repr((assistant.settings, self.condition, self.repeat)).encode())
+        runtime = self.runner.runtime
+        digest = hashlib.sha256(repr((runtime.settings, self.condition, self.repeat)).encode())
         inputs = {*Path(voice_agent.__file__).parent.rglob("*.py"), self.condition.room, self.condition.noise}
         packs = set()
         for _, case in read_cases(self.files, self.selection):
             digest.update((case.model_dump_json() + _stamp(Path(case.audio) if case.audio else None)).encode())
             packs.add(str(case.pack))
         for name in sorted(packs):
-            inputs |= set(assistant.sources(assistant.load(name)))
+            inputs |= set(runtime.sources(runtime.load(name)))
         digest.update("".join(sorted(map(_stamp, inputs))).encode())
-        return assistant.settings.cache / "evals" / f"{digest.hexdigest()[:20]}.jsonl"
+        return runtime.settings.cache / "evals" / f"{digest.hexdigest()[:20]}.jsonl"
 
 
 def _stamp(path: Path | None) -> str:

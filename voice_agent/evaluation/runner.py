@@ -11,22 +11,22 @@ from zoneinfo import ZoneInfo
 import numpy as np
 
 from voice_agent.agent.conversation import Conversation
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.pack import Stored
 from voice_agent.agent.turn import Router, Turn
-from voice_agent.agent.workplace import Workplace
-from voice_agent.assistant import Assistant
 from voice_agent.audio import Samples, silence
 from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Case
 from voice_agent.evaluation.conditions import Condition
-from voice_agent.evaluation.scoring import Result, Stage, as_one_turn, mismatch, stores_wrong_value
+from voice_agent.evaluation.scoring import Stage, Verdict, as_one_turn, made_calls, mismatch, stores_wrong_value
 from voice_agent.evaluation.visits import Line
 from voice_agent.japanese.speakable import speakable
-from voice_agent.speech.synthesizer import Synthesizer
+from voice_agent.runtime import Runtime
+from voice_agent.speech.synthesizer import Narrator
 
 if TYPE_CHECKING:
     from voice_agent.evaluation.transcripts import CachedRecognizer
-    from voice_agent.pipeline import Pipeline
+    from voice_agent.listening.pipeline import Pipeline
 
 CASE_CLOCK = datetime(2027, 1, 12, 10, tzinfo=ZoneInfo("Asia/Tokyo"))
 LONGEST_CLIP_SECONDS = 120
@@ -34,12 +34,12 @@ CLEAN = Condition()
 
 
 class Runner:
-    def __init__(self, assistant: Assistant, *, use_cache: bool = True, routers: Mapping[str, Router] = {}) -> None:
+    def __init__(self, runtime: Runtime, *, use_cache: bool = True, routers: Mapping[str, Router] = {}) -> None:
         """`routers` stand in for the assistant's own, by pack."""
-        self.assistant, self._use_cache, self._routers = assistant, use_cache, routers
+        self.runtime, self._use_cache, self._routers = runtime, use_cache, routers
         self._recognizer = cache(self._cached_recognizer)
 
-    def run(self, case: Case, condition: Condition = CLEAN, repeat: int = 1) -> Result:
+    def run(self, case: Case, condition: Condition = CLEAN, repeat: int = 1) -> Verdict:
         """A repeated case passes only if it passes every time."""
         results = [self._spoken(case, condition) if case.audio else self._typed(case) for _ in range(repeat)]
         worst = next((result for result in results if not result.passed), results[0])
@@ -50,7 +50,7 @@ class Runner:
         self, script: Sequence[Line], pack: str, condition: Condition, *, typed: bool, speak: bool
     ) -> tuple[list[Turn], Sequence[Stored]]:
         """One turn for each line, and what they leave stored. With `speak`, a line that has no clip is synthesized."""
-        scorable = {name: each.stored for name, each in self.assistant.load(pack).packs.items() if each.stored}
+        scorable = {name: each.stored for name, each in self.runtime.load(pack).packs.items() if each.stored}
         if not scorable:
             raise UserError(f"The pack {pack} has no `stored`, so its whole visits cannot be scored.")
         with self._conversation(Case(id="visit", pack=pack)) as conversation:
@@ -65,18 +65,18 @@ class Runner:
             return turns, [item for name, stored in scorable.items() for item in stored(conversation.context(name))]
 
     def _said_aloud(self, text: str) -> Samples:
-        return np.concatenate([silence(0.3), 0.7 * self.assistant.synthesizer.render(speakable(text))])
+        return np.concatenate([silence(0.3), 0.7 * self.runtime.narrator.render(speakable(text))])
 
     def _pipeline(self, conversation: Conversation, pack: str) -> "Pipeline":
         recognizer = self._recognizer(pack)
-        voice = _VoiceUnlessCached(self.assistant, recognizer)
-        return self.assistant.pipeline(conversation, recognizer=recognizer, synthesizer=voice)
+        voice = _VoiceUnlessCached(self.runtime, recognizer)
+        return self.runtime.pipeline(conversation, recognizer=recognizer, narrator=voice)
 
-    def _typed(self, case: Case) -> Result:
+    def _typed(self, case: Case) -> Verdict:
         with self._conversation(case) as conversation:
             return self._score(case, conversation.say(case.text or ""))
 
-    def _spoken(self, case: Case, condition: Condition) -> Result:
+    def _spoken(self, case: Case, condition: Condition) -> Verdict:
         recognizer = self._recognizer(str(case.pack))
         hits = recognizer.hits
         with self._conversation(case) as conversation:
@@ -96,17 +96,18 @@ class Runner:
             return "vad"
         return "recognition" if case.text or not turns else None
 
-    def _score(self, case: Case, turn: Turn) -> Result:
-        toolbox = self.assistant.load(str(case.pack))
+    def _score(self, case: Case, turn: Turn) -> Verdict:
+        toolbox = self.runtime.load(str(case.pack))
         blame = mismatch(case, turn, toolbox)
-        return Result(case=case, turn=turn, blame=blame, wrong_value=stores_wrong_value(case, turn, toolbox))
+        called, is_wrong = [call.tool for call in made_calls(turn, toolbox)], stores_wrong_value(case, turn, toolbox)
+        return Verdict(case=case, turn=turn, blame=blame, tools_called=called, wrong_value=is_wrong)
 
     @contextmanager
     def _conversation(self, case: Case) -> Iterator[Conversation]:
-        settings, toolbox = self.assistant.settings, self.assistant.load(str(case.pack))
-        with Workplace.scratch(settings.clock if settings.now else lambda: CASE_CLOCK) as workplace:
-            router = self._routers.get(toolbox.name) or self.assistant.router(toolbox)
-            conversation = Conversation(toolbox, router, workplace)
+        settings, toolbox = self.runtime.settings, self.runtime.load(str(case.pack))
+        with Environment.scratch(settings.clock if settings.now else lambda: CASE_CLOCK) as environment:
+            router = self._routers.get(toolbox.name) or self.runtime.router(toolbox)
+            conversation = Conversation(toolbox, router, environment)
             for text in case.before:
                 conversation.say(text)
             yield conversation
@@ -114,9 +115,9 @@ class Runner:
     def _cached_recognizer(self, pack: str) -> "CachedRecognizer":
         from voice_agent.evaluation.transcripts import CachedRecognizer
 
-        assistant, toolbox = self.assistant, self.assistant.load(pack)
-        identity, folder = assistant.recognizer_identity(toolbox), assistant.settings.cache / "evals"
-        return CachedRecognizer(lambda: assistant.recognizer(toolbox), identity, folder, reuse=self._use_cache)
+        runtime, toolbox = self.runtime, self.runtime.load(pack)
+        identity, folder = runtime.recognizer_identity(toolbox), runtime.settings.cache / "evals"
+        return CachedRecognizer(lambda: runtime.recognizer(toolbox), identity, folder, reuse=self._use_cache)
 
 
 def read_clip(file: str) -> Samples:
@@ -129,11 +130,11 @@ def case_audio(case: Case, condition: Condition) -> Samples:
     return condition.apply(read_clip(str(case.audio)))
 
 
-class _VoiceUnlessCached(Synthesizer):
+class _VoiceUnlessCached(Narrator):
     """Nobody hears the reply. It is made only to be timed, and a cached run's timings are thrown away."""
 
-    def __init__(self, assistant: Assistant, recognizer: "CachedRecognizer") -> None:
-        self._assistant, self._recognizer, self._hits = assistant, recognizer, recognizer.hits
+    def __init__(self, runtime: Runtime, recognizer: "CachedRecognizer") -> None:
+        self._runtime, self._recognizer, self._hits = runtime, recognizer, recognizer.hits
 
     def speak(self, text: str, pace: float = 1.0) -> Iterator[Samples]:
-        return self._assistant.synthesizer.speak(text, pace) if self._recognizer.hits == self._hits else iter(())
+        return self._runtime.narrator.speak(text, pace) if self._recognizer.hits == self._hits else iter(())

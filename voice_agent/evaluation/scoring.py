@@ -6,20 +6,20 @@ from typing import Any, Literal
 
 from pydantic import BaseModel
 
-from voice_agent.agent.arguments import Choice, Code
+from voice_agent.agent.arguments import Code, ValueOf
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import STAGES, Call, Turn
 from voice_agent.evaluation.cases import Case, Expected
 from voice_agent.japanese.codes import plain_code
 
 Stage = Literal["vad", "recognition", "tool", "arguments", "reply"]
-_ONLY_WHEN_COMPLETE = {"record"}  # a value that was asked about has not been stored
 
 
-class Result(BaseModel):
+class Verdict(BaseModel):
     case: Case
     turn: Turn
     blame: Stage | None = None  # None for a pass
+    tools_called: list[str] = []
     wrong_value: bool = False
     unstable: bool = False  # repeats disagreed
     timed: bool = True  # False when a cached transcript made the timings meaningless
@@ -29,8 +29,13 @@ class Result(BaseModel):
         return self.blame is None
 
 
-def made_calls(turn: Turn) -> list[Call]:
-    return [call for call in turn.calls if not (call.status == "incomplete" and call.tool in _ONLY_WHEN_COMPLETE)]
+def made_calls(turn: Turn, toolbox: Toolbox) -> list[Call]:
+    """A call that lacks an argument still shows that the tool was known, unless all that tool does is take a value."""
+
+    def takes_any_value(name: str) -> bool:
+        return any(isinstance(kind, ValueOf) for kind in toolbox.tools[name].kinds.values())
+
+    return [call for call in turn.calls if not (call.status == "incomplete" and takes_any_value(call.tool))]
 
 
 def mismatch(case: Case, turn: Turn, toolbox: Toolbox) -> Stage | None:
@@ -41,7 +46,7 @@ def mismatch(case: Case, turn: Turn, toolbox: Toolbox) -> Stage | None:
 
 
 def _wrong_calls(expect: Sequence[Expected], turn: Turn, toolbox: Toolbox) -> Stage | None:
-    calls = made_calls(turn)
+    calls = made_calls(turn, toolbox)
     wanted = [expected.tool for expected in expect]
     if [call.tool for call in calls] != wanted:
         return "arguments" if [call.tool for call in turn.calls] == wanted else "tool"
@@ -49,15 +54,11 @@ def _wrong_calls(expect: Sequence[Expected], turn: Turn, toolbox: Toolbox) -> St
 
 
 def stores_wrong_value(case: Case, turn: Turn, toolbox: Toolbox) -> bool:
-    """A change that carries a number or text went through, and no expected call agrees with it."""
-    for call in turn.calls:
-        tool = toolbox.tools.get(call.tool)
-        if case.expect is None or tool is None or call.status != "done" or tool.effects.read_only:
-            continue
-        carries_value = any(not isinstance(tool.kinds[name], Choice) for name in call.arguments)
-        if carries_value and not any(_agrees(expected, call, toolbox) for expected in case.expect):
-            return True
-    return False
+    """A change went through, and no expected call agrees with it."""
+    done = (call for call in turn.calls if call.status == "done" and call.tool in toolbox.tools)
+    changes = [call for call in done if not toolbox.tools[call.tool].effects.read_only]
+    expected = case.expect
+    return expected is not None and any(not any(_agrees(each, call, toolbox) for each in expected) for call in changes)
 
 
 def _agrees(expected: Expected, call: Call, toolbox: Toolbox) -> bool:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from voice_agent.evaluation.metrics import character_errors, wilson_interval
-from voice_agent.evaluation.scoring import Result, made_calls
+from voice_agent.evaluation.scoring import Verdict
 
 MISSES_KEPT = 300
 NO_CALL = "(none)"
@@ -47,13 +47,13 @@ class Summary:
         self.blame: Counter[str] = Counter()
         self.confusion: Counter[tuple[str, str]] = Counter()
         self.passed: dict[str, bool] = {}
-        self.misses: list[Result] = []
+        self.misses: list[Verdict] = []
         self.tokens = 0
         self._timings: dict[str, dict[str, array[int]]] = defaultdict(lambda: defaultdict(lambda: array("i")))
 
-    def add(self, result: Result) -> None:
+    def add(self, result: Verdict) -> None:
         case, turn = result.case, result.turn
-        made = [call.tool for call in made_calls(turn)]
+        made = result.tools_called
         wanted = made if case.expect is None else [call.tool for call in case.expect]
         self.passed[case.id] = result.passed
         self.accuracy.add(result.passed)

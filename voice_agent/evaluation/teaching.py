@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from voice_agent.agent.examples import AMEND, APPROVE, DECLINE, EARLIER, IGNORE, LIKEWISE, REJECT, Example
+from voice_agent.agent.examples import EARLIER, Example
+from voice_agent.agent.labels import AMEND, APPROVE, DECLINE, IGNORE, LIKEWISE, REJECT
 from voice_agent.agent.pack import Toolbox
-from voice_agent.assistant import Assistant
 from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Case, Expected, Selection, check_cases, read_cases
 from voice_agent.japanese.phrase import sound_of
+from voice_agent.runtime import Runtime
 from voice_agent.text import read_text
 
 _PROBES = 200
@@ -34,9 +35,9 @@ def save_lesson(example: Example, file: Path) -> None:
         raise UserError(f"Cannot write {file}: {error.strerror}.") from error
 
 
-def lesson_file(assistant: Assistant, toolbox: Toolbox, example: Example) -> Path:
+def lesson_file(runtime: Runtime, toolbox: Toolbox, example: Example) -> Path:
     tool = toolbox.tools.get(example.label)
-    return assistant.taught_file(tool.pack if tool else next(iter(toolbox.packs)))
+    return runtime.taught_file(tool.pack if tool else next(iter(toolbox.packs)))
 
 
 def as_case(example: Example, name: str, pack: str) -> Case | None:
@@ -47,12 +48,12 @@ def as_case(example: Example, name: str, pack: str) -> Case | None:
     return Case(id=name, pack=pack, text=example.plain, expect=expect)
 
 
-def regression_cases(assistant: Assistant, files: Sequence[Path]) -> Iterator[Case]:
+def regression_cases(runtime: Runtime, files: Sequence[Path]) -> Iterator[Case]:
     """The given files and the user's own cases, typed, and an even sample of the pack's examples."""
-    toolbox, own = assistant.toolbox, assistant.cases_file
+    toolbox, own = runtime.toolbox, runtime.cases_file
     selection = Selection(toolbox.name, only_these_packs=True, typed=True)
     for file in files:
-        check_cases([file], selection, assistant.load)
+        check_cases([file], selection, runtime.load)
     yield from (case for _, case in read_cases([*files, *([own] if own.is_file() else [])], selection) if case.text)
     labels = (*toolbox.tools, IGNORE, DECLINE)
     examples = [e for pack in toolbox.packs.values() for e in pack.examples() if e.label in labels]

@@ -9,11 +9,13 @@ from pathlib import Path
 
 from voice_agent.audio import Samples
 from voice_agent.errors import UserError
-from voice_agent.speech.transcript import Recognizer, Transcript
+from voice_agent.speech.transcript import ScoringRecognizer, Transcript
 
 
 class CachedRecognizer:
-    def __init__(self, load: Callable[[], Recognizer], identity: str, folder: Path, *, reuse: bool = True) -> None:
+    def __init__(
+        self, load: Callable[[], ScoringRecognizer], identity: str, folder: Path, *, reuse: bool = True
+    ) -> None:
         """The model is loaded only when a clip is new."""
         self._load, self._identity, self._reuse = load, identity, reuse
         self.hits = 0

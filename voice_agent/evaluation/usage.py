@@ -8,7 +8,8 @@ from typing import Any
 
 from rapidfuzz import fuzz
 
-from voice_agent.agent.examples import APPROVE, REJECT
+from voice_agent.agent.labels import APPROVE, REJECT
+from voice_agent.agent.undoing import UNDO
 from voice_agent.japanese.phrase import sound_of
 from voice_agent.store.log import Entry
 
@@ -16,7 +17,6 @@ _SOON_SECONDS = 30
 _ALIKE = 50
 _UNSURE = 0.6
 _UNMATCHED_SHOWN, _UNMATCHED_COUNTED = 15, 20_000
-_UNDO = "undo"
 _TASK_GOES_ON = ("asked", "proposed")
 
 
@@ -38,7 +38,7 @@ class Step:
 
     @property
     def undone(self) -> bool:
-        return bool(self.following and _UNDO in _tools(self.following) and _UNDO not in _tools(self.entry))
+        return bool(self.following and UNDO in _tools(self.following) and UNDO not in _tools(self.entry))
 
     @property
     def suspicion(self) -> str:
@@ -108,7 +108,7 @@ class Usage:
             "tools": dict(self.tools.most_common()),
             "matched_nothing": {text: n for text, n in self.unmatched.most_common(_UNMATCHED_SHOWN) if text},
             "rephrased": counts["rephrased"],
-            "undid": self.tools[_UNDO],
+            "undid": self.tools[UNDO],
             "mean_steps_per_task": round(counts["steps"] / max(1, counts["tasks"]), 2),
             "errors": counts["errors"],
             "errors_recovered_from": counts["recovered"],

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field, ValidationError, model_validator
 
 from voice_agent.agent.pack import Stored
 from voice_agent.agent.turn import Turn
-from voice_agent.errors import UserError
+from voice_agent.errors import UserError, explain
 from voice_agent.evaluation.cases import Pattern, Said, is_blind
 from voice_agent.evaluation.jsonlines import read_objects
 from voice_agent.evaluation.summary import Share
@@ -80,8 +80,7 @@ def read_visit(file: Path) -> list[Line]:
         try:
             line = Line.model_validate(row)
         except ValidationError as error:
-            first = error.errors()[0]
-            raise UserError(f"{file}, line {number}: {'.'.join(map(str, first['loc']))}: {first['msg']}.") from error
+            raise UserError(f"{file}, line {number}: {explain(error)}.") from error
         if line.audio and not (file.parent / line.audio).is_file():
             raise UserError(f"{file}, line {number}: the clip {line.audio} is missing.")
         script.append(line.model_copy(update={"audio": line.audio and str(file.parent / line.audio)}))

@@ -115,7 +115,7 @@ def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]
         if (
             unit not in ("", YEN, "年")
             and re.match("はん(?![たぶのだ]|てえ|そく)|はんだ(?!ん)|はんの(?!お)", sound[end:])
-            and value % 1 == 0
+            and number.value % 1 == 0
         ):
             value, end = value + Decimal(scale or 1) / 2, end + 2
         value *= -1 if _MINUS.search(sound[: number.start]) else 1

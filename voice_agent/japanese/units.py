@@ -30,6 +30,11 @@ def unit_in_name(name: str) -> str:
     return word if word in _UNITS and (len(word) > 1 or "_" in name) and word != "min" else ""
 
 
+def in_japanese(unit: str) -> str:
+    dimension, size = _UNITS.get(unit, ("", 0))
+    return next(word for word in _DIMENSIONS[dimension][size].split() if not word.isascii()) if size else unit
+
+
 def said_unit(quantity: Quantity) -> str:
     return _SAID_LENGTHS.get(quantity.scale, MILLIMETRES) if quantity.unit == MILLIMETRES else quantity.unit
 

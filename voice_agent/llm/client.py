@@ -11,7 +11,7 @@ from filelock import FileLock
 from pydantic import BaseModel, Field, ValidationError
 
 from voice_agent.deadline import within
-from voice_agent.errors import UserError
+from voice_agent.errors import UserError, explain
 from voice_agent.settings import Settings
 
 _MOST_REPLY_TOKENS = 600
@@ -88,7 +88,7 @@ class Client:
         try:
             completion = _Completion.model_validate_json(body)
         except ValidationError as error:
-            raise Unavailable(f"not a chat completion: {error.errors()[0]['msg']}") from error
+            raise Unavailable(f"not a chat completion: {explain(error)}") from error
         # With no count from the server, a character is taken for a token, so that the cap still holds.
         tokens = (completion.usage and completion.usage.total_tokens) or len(json.dumps(request, ensure_ascii=False))
         self._spend(tokens=tokens)

@@ -6,6 +6,7 @@ from typing import Any
 
 from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.reply import Signal
 from voice_agent.agent.schema import parameters
 from voice_agent.agent.tool import Screen
 from voice_agent.agent.turn import Request, Result
@@ -47,7 +48,7 @@ class Prompt:
 
     def messages(self, request: Request) -> Iterator[dict[str, Any]]:
         facts = f"Now: {request.now:%Y-%m-%d %H:%M %A}\nScreen: {request.screen.description}"
-        focus = {name: value for name, value in request.focus.items() if value and name[0] != "_"}
+        focus = {name: value for name, value in request.focus.items() if value}
         yield {"role": "system", "content": f"{_RULES}\n\n{facts}\nBeing talked about: {_json(focus)}"}
         for turn in request.history:
             if turn.heard and not turn.private:
@@ -61,7 +62,7 @@ class Prompt:
                 yield {"role": "tool", "tool_call_id": name, "content": _json(self._outcome(result))}
 
     def _outcome(self, result: Result) -> dict[str, str]:
-        if result.reply.repeats:  # what it repeats may be private
+        if Signal.REPEATS in result.reply.signals:  # what it repeats may be private
             return {"result": "The last reply is said again."}
         if result.error:
             return {"error": result.error, "reason": result.trace if result.error == "parameter" else result.reply.text}

@@ -4,7 +4,7 @@ import json
 from dataclasses import replace
 
 from voice_agent.agent.arguments import Length, Yen
-from voice_agent.agent.examples import DECLINE
+from voice_agent.agent.labels import DECLINE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Request, Router
 from voice_agent.japanese.numbers import find_numbers

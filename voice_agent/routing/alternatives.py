@@ -57,7 +57,11 @@ def options(tool: Tool, name: str, kind: Choice, piece: Piece) -> list[Alternati
 
     found = sorted((alternative(option.value) for option in kind.options), key=lambda each: -each.promise)
     is_optional = name not in tool.required
-    none: dict[str, float] = {"no_option": 1, "no_option_is_allowed": is_optional, "no_option_though_named": bool(named)}
+    none: dict[str, float] = {
+        "no_option": 1,
+        "no_option_is_allowed": is_optional,
+        "no_option_though_named": bool(named),
+    }
     none |= {"no_option_odds": odds.get(json.loads(ABSENT), 0)}
     tried = [each for each in found[:_MOST_OPTIONS] if each.promise > found[0].promise - 2.5]
     return [*tried, Alternative(None, none, 1.2 * is_optional + 0.6 - 3 * any(named.values()))]

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from voice_agent.agent.arguments import Choice, Date, Integer, Option, Time
-from voice_agent.agent.examples import AMEND, LIKEWISE, Example
+from voice_agent.agent.examples import Example
+from voice_agent.agent.labels import AMEND, LIKEWISE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.routing.analysis import Analysis, choices
 

@@ -137,7 +137,6 @@ def _signs(name: str, kind: Number, habits: Mapping[str, Habits], heard: Heard, 
         sum(math.log(share(own, cue) / max(share(rival, cue) for rival in rivals)) for cue in known) if rivals else 0
     )
     names = [sound_of(word) for word in (kind.title, kind.unit) if len(sound_of(word)) > 1]
-    is_in_range = (kind.least is None or kind.least <= bound.value) and (kind.most is None or bound.value <= kind.most)
     return {
         "contrast": contrast / math.sqrt(len(known) or 1),
         "familiar": min(1.0, sum(own.cues.get(cue, 0) for cue in heard.cues) / (2 * own.seen or 1)),
@@ -146,7 +145,7 @@ def _signs(name: str, kind: Number, habits: Mapping[str, Habits], heard: Heard, 
         "unit_is_strange": bool(own.unit and own.unit != COUNT) != bool(heard.quantity.unit != COUNT)
         and heard.quantity.unit != "",
         "size_is_off": min(4.0, abs(_logarithm(bound.value) - own.size) / own.spread) if own.seen else 0,
-        "out_of_range": not is_in_range,
+        "out_of_range": not kind.allows(bound.value),
     }
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from voice_agent.agent.arguments import Choice, Label, Structured, Text, ValueOf
-from voice_agent.agent.examples import HESITATE, IGNORE
+from voice_agent.agent.labels import HESITATE, IGNORE
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Decision, Intent
 from voice_agent.japanese.phrase import sound_of

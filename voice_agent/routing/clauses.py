@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from voice_agent.agent.arguments import Choice, Rows, Text
-from voice_agent.agent.examples import AMEND, ANSWERS, APPROVE, DECLINE, HESITATE, IGNORE, LIKEWISE, REJECT, UNCLEAR
+from voice_agent.agent.labels import AMEND, ANSWERS, APPROVE, DECLINE, HESITATE, IGNORE, LIKEWISE, REJECT, UNCLEAR
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request
 from voice_agent.routing import evidence

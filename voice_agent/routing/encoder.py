@@ -24,6 +24,9 @@ class SentenceEncoder:
             self._model = ctranslate2.Encoder(str(folder), compute_type="int8", inter_threads=threads, intra_threads=1)
         self._pool = ThreadPoolExecutor(threads)
 
+    def close(self) -> None:
+        self._pool.shutdown()
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One unit vector for each text."""
         tokens = [self._tokenizer.encode(text).ids for text in texts]

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from voice_agent.agent.arguments import Choice, Date, Days, Label, Minutes, Month, Rows, Text, Time, Utterance
-from voice_agent.agent.examples import AMEND, ANSWERS, DECLINE, HESITATE, IGNORE, LIKEWISE
+from voice_agent.agent.labels import AMEND, ANSWERS, DECLINE, HESITATE, IGNORE, LIKEWISE
 from voice_agent.agent.statement import Arguments
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request

@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,28 +35,45 @@ _FITTING = (
     "training",
 )  # the code that a fit runs
 _ROUTERS_KEPT, _ROUTERS_REUSED, _MEANINGS = 20, 3, "meanings.npz"
-_LESSON_WEIGHT = 6  # one taught example must be heard among thousands
+_QUICK_TO_FIT = 1000  # examples
 
 
-def training_examples(toolbox: Toolbox, extra: Sequence[Example] = ()) -> list[Example]:
-    """The general examples, the packs' own with their tools' descriptions, and `extra`, which overrules."""
+def training_examples(toolbox: Toolbox) -> list[Example]:
+    """The general examples, and the packs' own with their tools' descriptions."""
     general = [replace(example, general=True) for file in GENERAL_EXAMPLES for example in read_examples(file)]
     own = [Example(tool.description, tool.name) for tool in toolbox.spoken_tools.values()]
     own += [example for pack in toolbox.packs.values() for example in pack.examples()]
-    for example in (*own, *extra):
+    for example in own:
         toolbox.check_example(example)
-    if not extra:
-        return [*general, *own]
-    lessons = {(sound_of(example.plain), example.after): example for example in extra}
-    kept = [example for example in (*general, *own) if (sound_of(example.plain), example.after) not in lessons]
-    return kept + list(lessons.values()) * _LESSON_WEIGHT
+    return [*general, *own]
 
 
-def fitted_router(
-    toolbox: Toolbox, encoder: SentenceEncoder, cache: Path, extra: Sequence[Example] = ()
-) -> LocalRouter:
-    model = fitted_model(toolbox, training_examples(toolbox, extra), encoder, cache)
-    return LocalRouter(toolbox, model, encoder.embed, Reader(), Ranker())
+class Fitter:
+    """Lessons overrule the packs' examples. A small pack is fitted anew with them, and a large one is nudged."""
+
+    def __init__(self, toolbox: Toolbox, encoder: SentenceEncoder, cache: Path) -> None:
+        self._toolbox, self._encoder, self._cache = toolbox, encoder, cache
+        self._examples = training_examples(toolbox)
+
+    @cached_property
+    def _untaught(self) -> RouterModel:
+        return fitted_model(self._toolbox, self._examples, self._encoder, self._cache)
+
+    def router(self, lessons: Sequence[Example] = ()) -> LocalRouter:
+        toolbox, embed = self._toolbox, self._encoder.embed
+        for lesson in lessons:
+            toolbox.check_example(lesson)
+        if lessons and sum(not example.general for example in self._examples) < _QUICK_TO_FIT:
+            overruled = {(sound_of(lesson.plain), lesson.after): lesson for lesson in lessons}
+            kept = [each for each in self._examples if (sound_of(each.plain), each.after) not in overruled]
+            model = fitted_model(toolbox, [*kept, *overruled.values()], self._encoder, self._cache)
+        else:
+            model = self._untaught
+        if lessons:
+            from voice_agent.routing.nudging import taught
+
+            model = taught(model, toolbox, lessons, embed)
+        return LocalRouter(toolbox, model, embed, Reader(), Ranker())
 
 
 def fitted_model(toolbox: Toolbox, examples: Sequence[Example], encoder: SentenceEncoder, cache: Path) -> RouterModel:

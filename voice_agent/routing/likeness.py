@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from voice_agent.agent.arguments import Choice
-from voice_agent.agent.examples import IGNORE, Example
+from voice_agent.agent.examples import Example
+from voice_agent.agent.labels import IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, read

@@ -12,6 +12,7 @@ from voice_agent.routing.features import Features, Hashes
 
 FLAG_WEIGHT = 0.2
 MEANING_WEIGHT = 0.9
+_NUDGES, _LESSON_LEAD = 5, 1.8
 Floats = NDArray[np.float32]
 
 
@@ -51,6 +52,26 @@ class Linear:
         if len(names) == 2:
             weights, bias = np.hstack([-weights, weights]), np.hstack([-bias, bias])
         return cls(names, hashes, rarity, np.ascontiguousarray(weights, np.float32), bias.astype(np.float32))
+
+    def nudged(self, lessons: Sequence[tuple[Features, str]]) -> "Linear":
+        """Changed as little as will put each lesson's label clearly first. Meaning stays, as all utterances share it."""
+        hashes = np.union1d(self.hashes, np.concatenate([part for row, _ in lessons for part in row[:2]]))
+        labels, old = np.union1d(self.labels, [label for _, label in lessons]), np.searchsorted(hashes, self.hashes)
+        rarity, columns = np.full(len(hashes), self.rarity.max(), np.float32), np.searchsorted(labels, self.labels)
+        weights = np.zeros((len(hashes) + len(self.weights) - len(self.hashes), len(labels)), np.float32)
+        bias = np.full(len(labels), -1, np.float32)
+        rarity[old], bias[columns] = self.rarity, self.bias
+        weights[np.ix_([*old, *range(len(hashes), len(weights))], columns)] = self.weights
+        new = Linear(labels, hashes, rarity, weights, bias)
+        for features, label in [*lessons] * _NUDGES:
+            margins, wanted = new.margins(features), labels.tolist().index(label)
+            lead, margins[wanted] = margins[wanted], -np.inf
+            rows, values = new._vector(features._replace(meaning=None))
+            rarest = values * (rarity[rows] / rarity.max()) ** 2  # what this lesson shares with others moves least
+            step = np.clip(_LESSON_LEAD - lead + margins.max(), 0, None) / (2 * rarest @ values + 1e-9)
+            weights[rows, wanted] += step * rarest
+            weights[rows, margins.argmax()] -= step * rarest
+        return new
 
     def margins(self, features: Features) -> Floats:
         columns, values = self._vector(features)

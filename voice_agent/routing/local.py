@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from voice_agent.agent.arguments import Text, ValueOf
-from voice_agent.agent.examples import HESITATE
+from voice_agent.agent.labels import HESITATE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Request
 from voice_agent.japanese.phrase import PAUSE, read

@@ -7,7 +7,7 @@ import numpy as np
 
 from voice_agent.routing.linear import Floats
 
-READING_WEIGHTS, HEARING_WEIGHTS = (Path(__file__).with_name(f"{name}.npz") for name in ("ranker", "hearing"))
+READING_WEIGHTS = Path(__file__).with_name("ranker.npz")
 
 
 class Ranker:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from voice_agent.agent.examples import APPROVE, IGNORE, REJECT
+from voice_agent.agent.labels import APPROVE, IGNORE, REJECT
 from voice_agent.agent.turn import Decision, Intent
 from voice_agent.routing.clauses import Clause, ClauseReader, Spot
 from voice_agent.routing.evidence import Row

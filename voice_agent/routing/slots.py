@@ -81,7 +81,11 @@ class SlotFiller:
             subjects = list(carried(tool, name, breath, before)) if is_open and name not in known else []
             if is_open and type(kind) is kinds.Choice and (name not in known or name in piece.analysis.mentions):
                 ways = [*options(tool, name, kind, piece), *subjects]
-                found = [f.plus({name: Slot(way.value)} if way.value is not None else {}, *way[1:]) for f in found for way in ways]
+                found = [
+                    f.plus({name: Slot(way.value)} if way.value is not None else {}, *way[1:])
+                    for f in found
+                    for way in ways
+                ]
             else:
                 found = [
                     way for filling in found for way in self._heard(filling, tool, name, piece, known, whole, subjects)
@@ -123,7 +127,7 @@ class SlotFiller:
                 # In 「700じゃなくて720」, the number that stands already is the one being taken back.
                 return _last([length for length in lengths if length.value != others.get(name)] or lengths)
             case kinds.Date() | kinds.Time() | kinds.Minutes() | kinds.Days():
-                return self._moment(kind, name, analysis.phrase, others, whole=whole)
+                return self._moment(tool, kind, name, analysis.phrase, others, whole=whole)
             case kinds.Month():
                 month = find_month(analysis.phrase, [(int(n.value), n.start, n.end) for n in analysis.numbers])
                 return Slot(month) if month else None
@@ -169,9 +173,10 @@ class SlotFiller:
         return None
 
     def _moment(
-        self, kind: kinds.Kind, name: str, phrase: Phrase, others: Mapping[str, Any], *, whole: bool
+        self, tool: Tool, kind: kinds.Kind, name: str, phrase: Phrase, others: Mapping[str, Any], *, whole: bool
     ) -> Slot | None:
-        talked_about = self._request.focus.get("date")
+        days = (self._request.focus.get(other) for other, its in tool.kinds.items() if isinstance(its, kinds.Date))
+        talked_about = next(filter(None, days), None)
         anchor = date.fromisoformat(talked_about) if talked_about else None
         part = others.get(kind.part, "") if isinstance(kind, kinds.Time) else ""
         moments = find_moments(phrase, self._request.now, anchor, part)

@@ -11,17 +11,8 @@ from itertools import compress, pairwise
 import numpy as np
 
 from voice_agent.agent.arguments import Choice, Label, Named, Text, Utterance, ValueOf
-from voice_agent.agent.examples import (
-    AMEND,
-    ANSWERS,
-    CORRECTION,
-    DECLINE,
-    EARLIER,
-    HESITATE,
-    IGNORE,
-    NEW_COMMAND,
-    Example,
-)
+from voice_agent.agent.examples import CORRECTION, EARLIER, NEW_COMMAND, Example
+from voice_agent.agent.labels import AMEND, ANSWERS, DECLINE, HESITATE, IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, read
@@ -56,7 +47,7 @@ _SEVERAL = "several"  # as an example's `after`: it is a whole sequence, which t
 
 
 @dataclass(frozen=True)
-class _Row:
+class Row:
     example: Example
     analysis: Analysis
     sound: Features
@@ -66,7 +57,7 @@ class _Row:
 def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence[str]], Floats]) -> RouterModel:
     rng = random.Random(0)
     analyze = Analyzer(toolbox)
-    contexts = sorted({_context(example)[-1] for example in examples if example.after})
+    contexts = sorted({context_of(example)[-1] for example in examples if example.after})
     written = [piece for example in examples for piece in example.pieces if piece.label]
     written += [whole for example in examples if (whole := _as_a_whole(example, toolbox))]
     written += augment.fragments(toolbox, rng)
@@ -75,11 +66,11 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
     foreign = _not_covered(analysed, meanings, toolbox)
     analysed, meanings = list(compress(analysed, foreign)), meanings[foreign]
 
-    def row(example: Example, analysis: Analysis, meaning: Floats | None = None) -> _Row:
+    def row(example: Example, analysis: Analysis, meaning: Floats | None = None) -> Row:
         # An example that states no context holds in any, or the model would lean on the context alone.
-        context = [c for c in _context(example) if c in contexts] or [c for c in contexts if rng.random() < 0.12]
+        context = [c for c in context_of(example) if c in contexts] or [c for c in contexts if rng.random() < 0.12]
         sound = by_sound(analysis, context)
-        return _Row(example, analysis, sound, None if meaning is None else by_spelling(analysis, sound, meaning))
+        return Row(example, analysis, sound, None if meaning is None else by_spelling(analysis, sound, meaning))
 
     originals = [row(*pair, meaning) for pair, meaning in zip(analysed, meanings, strict=True)]
     swaps = (augment.swapped_names(example, analysis, toolbox, rng) for example, analysis in analysed)
@@ -95,7 +86,7 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
         habits[name] = learn_habits(
             tool, [(row.example, row.analysis) for row in its] if numeric_arguments(tool) else []
         )
-        words[name] = {word for row in its for word in _words_outside_marks(row)}
+        words[name] = {word for row in its for word in words_outside_marks(row)}
     sequences = [_marked_shape(example, analyze) for example in examples if _has_cuts(example)]
     unsplit = [row.analysis.shape for row in originals if not _has_cuts(row.example) and row.example.after != _SEVERAL]
     heads[ENDING] = _endings([*sequences, *unsplit])
@@ -117,7 +108,7 @@ def _as_a_whole(example: Example, toolbox: Toolbox) -> Example | None:
     return Example(example.plain, longest.label, longest.arguments, after=_SEVERAL)
 
 
-def _words_outside_marks(row: _Row) -> Iterator[str]:
+def words_outside_marks(row: Row) -> Iterator[str]:
     phrase = row.analysis.phrase
     marked = [range(phrase.position(mark.start), phrase.position(mark.end)) for mark in row.example.marks]
     for word in find_words(phrase) if phrase.is_spelled else ():
@@ -138,13 +129,13 @@ def _not_covered(analysed: Sequence[tuple[Example, Analysis]], meanings: Floats,
     return list(kept)
 
 
-def _context(example: Example) -> list[str]:
+def context_of(example: Example) -> list[str]:
     tool, *words = example.after.replace(_SEVERAL, "").split() or [""]
     return describe_call(tool, words) if tool else []
 
 
-def _balanced(rows: Sequence[_Row]) -> list[_Row]:
-    by_label: dict[str, list[_Row]] = {}
+def _balanced(rows: Sequence[Row]) -> list[Row]:
+    by_label: dict[str, list[Row]] = {}
     for row in rows:
         by_label.setdefault(row.example.label, []).append(row)
     return [row for group in by_label.values() for row in group * min(8, -(-_ENOUGH_EXAMPLES // len(group)))]
@@ -164,13 +155,13 @@ def _answer_label(example: Example) -> str:
     return example.label if example.label in (*ANSWERS, HESITATE) else OTHER
 
 
-def _answer_rows(rows: Sequence[_Row], rng: random.Random) -> list[_Row]:
+def _answer_rows(rows: Sequence[Row], rng: random.Random) -> list[Row]:
     kept = (*ANSWERS, IGNORE, HESITATE, AMEND)
     share = _MOST_COMMANDS_AMONG_ANSWERS / len(rows)
     return [row for row in rows if row.example.label in kept or rng.random() < share]
 
 
-def _experts(head: str, rows: Sequence[_Row], label: Callable[[Example], str]) -> dict[str, Linear]:
+def _experts(head: str, rows: Sequence[Row], label: Callable[[Example], str]) -> dict[str, Linear]:
     """One expert hears sound alone and serves all-kana text; the other also reads spelling and meaning."""
     spelled = [(row.spelling, label(row.example)) for row in rows if row.spelling]
     known = {name for _, name in spelled}
@@ -183,7 +174,7 @@ def _fit(pairs: Iterable[tuple[Features, str]], regularization: float = 1.0) -> 
     return Linear.fit(rows, labels, regularization)
 
 
-def _argument_heads(tool: Tool, rows: Sequence[_Row]) -> dict[str, Linear]:
+def _argument_heads(tool: Tool, rows: Sequence[Row]) -> dict[str, Linear]:
     heads: dict[str, Linear] = {}
     for name, kind in tool.kinds.items():
         head = f"{tool.name}.{name}"
@@ -195,7 +186,7 @@ def _argument_heads(tool: Tool, rows: Sequence[_Row]) -> dict[str, Linear]:
             labelled = [row for row in rows if name in row.example.arguments or name not in tool.required]
             heads |= _experts(head, labelled, partial(_argument_label, name))
         elif not (isinstance(kind, ValueOf) and isinstance(tool.kinds[kind.argument], Label)):
-            spans = [tagged for row in rows for tagged in _span_gaps(tool, name, row)]
+            spans = [tagged for row in rows for tagged in span_gaps(tool, name, row)]
             if {START, END} <= {tag for _, tag in spans}:
                 heads[head] = _fit(spans)
     return heads
@@ -207,7 +198,7 @@ def _argument_label(name: str, example: Example) -> str:
     return ABSENT
 
 
-def _label_experts(tool: Tool, name: str, rows: Sequence[_Row]) -> dict[str, Linear]:
+def _label_experts(tool: Tool, name: str, rows: Sequence[Row]) -> dict[str, Linear]:
     """They learn to tell each option from any other name, so that a new thing is not taken for the nearest."""
 
     def label(example: Example) -> str:
@@ -217,7 +208,7 @@ def _label_experts(tool: Tool, name: str, rows: Sequence[_Row]) -> dict[str, Lin
     return _experts(f"{tool.name}.{name}", [row for row in rows if label(row.example) not in unlabelled], label)
 
 
-def _span_gaps(tool: Tool, name: str, row: _Row) -> list[tuple[Features, str]]:
+def span_gaps(tool: Tool, name: str, row: Row) -> list[tuple[Features, str]]:
     """The row's gaps, labelled with where the text argument `name` starts and ends."""
     example, analysis = row.example, row.analysis
     texts = [n for n in tool.kinds if type(tool.kind(n, example.arguments)) is Text]

@@ -16,14 +16,18 @@ from voice_agent.audio import RATE, Samples, silence
 from voice_agent.audio.files import read_audio
 from voice_agent.errors import UserError
 from voice_agent.japanese.speakable import clauses, speakable
+from voice_agent.speech.engines import Synthesizer
 
 _SECONDS_PER_CHARACTER = 0.19
 _AUDIBLE = 0.004
 _MARGIN = RATE // 100
 
 
-class Synthesizer:
-    def __init__(self) -> None:
+class Narrator:
+    """Says whole replies through a synthesizer."""
+
+    def __init__(self, synthesizer: Synthesizer) -> None:
+        self._synthesizer = synthesizer
         self._clause = lru_cache(maxsize=256)(self._trimmed)
         self._busy = threading.Lock()  # the engines keep state, and a server's seats share one
 
@@ -37,24 +41,23 @@ class Synthesizer:
 
     def render(self, text: str, pace: float = 1.0) -> Samples:
         """The text in one piece, as the engine says it."""
-        raise NotImplementedError
+        with self._busy:
+            return np.asarray(self._synthesizer.render(text, pace), np.float32)
 
     def _trimmed(self, clause: str, pace: float) -> Samples:
-        with self._busy:
-            samples = self.render(clause, pace)
+        samples = self.render(clause, pace)
         audible = np.flatnonzero(np.abs(samples) > _AUDIBLE)
         samples = samples[max(0, audible[0] - _MARGIN) : audible[-1] + _MARGIN] if len(audible) else samples[:0]
         return np.concatenate([samples, silence(0.1 if clause.endswith("、") else 0.25)])
 
 
-class OpenJTalk(Synthesizer):
+class OpenJTalk:
     """`voice` is an .htsvoice file; the default is Mei, which pyopenjtalk ships."""
 
     def __init__(self, voice: str | None = None, speed: float = 1.0, half_tones: float = 0.0) -> None:
         import pyopenjtalk
         from pyopenjtalk.htsengine import HTSEngine
 
-        super().__init__()
         try:
             self._engine = HTSEngine(voice.encode() if voice else pyopenjtalk.DEFAULT_HTS_VOICE)
         except RuntimeError as error:
@@ -75,13 +78,12 @@ class OpenJTalk(Synthesizer):
         return resampled / max(1.0, float(np.abs(resampled).max()))
 
 
-class SystemVoice(Synthesizer):
+class SystemVoice:
     """The operating system's voices, through pyttsx3. `voice` is part of a voice's name or id."""
 
     def __init__(self, voice: str | None = None, speed: float = 1.0) -> None:
         import pyttsx3
 
-        super().__init__()
         try:
             self._engine = pyttsx3.init()
         except (OSError, RuntimeError, ImportError) as error:

@@ -1,4 +1,4 @@
-"""What a recognizer is asked and answers."""
+"""What the pipeline asks of a recognizer: transcripts with their probabilities."""
 
 import math
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ class Transcript:
         return math.exp(self.log_probability / max(1, self.tokens))
 
 
-class Recognizer(Protocol):
+class ScoringRecognizer(Protocol):
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> Sequence[Transcript]:
         """Nothing for a clip with no words. A `careful` pass is slower, and gives several readings, best first."""
         ...

@@ -6,7 +6,7 @@ from typing import Protocol
 import numpy as np
 
 from voice_agent.audio import Samples
-from voice_agent.speech.synthesizer import Synthesizer
+from voice_agent.speech.synthesizer import Narrator
 
 _SLOWER, _LOUDER = 0.75, 3.0
 
@@ -19,22 +19,22 @@ class Output(Protocol):
 
 
 class Voice:
-    def __init__(self, synthesizer: Synthesizer, output: Output | None = None) -> None:
+    def __init__(self, narrator: Narrator, output: Output | None = None) -> None:
         """With no `output`, only each reply's first clause is synthesized, to time it."""
-        self._synthesizer, self.output = synthesizer, output
+        self._narrator, self.output = narrator, output
         self._rest: Iterator[Samples] = iter(())
 
     def begin(self, text: str, *, slower: bool = False, louder: bool = False) -> float:
         """Cuts off what is being said, and starts the first clause. Returns about how long the whole will take."""
         pace = _SLOWER if slower else 1.0
-        clauses = self._synthesizer.speak(text, pace)
+        clauses = self._narrator.speak(text, pace)
         self._rest = (np.tanh(_LOUDER * clause) for clause in clauses) if louder else clauses
         first = next(self._rest, None)
         if self.output:
             self.output.stop()
             if first is not None:
                 self.output.play(first)
-        return self._synthesizer.seconds(text) / pace
+        return self._narrator.seconds(text) / pace
 
     def finish(self) -> None:
         if self.output:

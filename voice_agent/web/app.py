@@ -14,33 +14,33 @@ from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, R
 from starlette.routing import BaseRoute, Mount, Route, WebSocketRoute
 from starlette.staticfiles import StaticFiles
 
-from voice_agent.assistant import Assistant
 from voice_agent.errors import UserError
+from voice_agent.runtime import Runtime
 from voice_agent.store.database import StorageError
 from voice_agent.web.connection import converse
-from voice_agent.web.desk import Desk
 from voice_agent.web.guard import Guard, Rules
-from voice_agent.web.hall import Hall
+from voice_agent.web.page_requests import PageRequests
+from voice_agent.web.seating import Seating
 from voice_agent.web.site import STATIC, Site
 
 _TIDY_SECONDS = 600
 
 
-def create_app(assistant: Assistant, sites: Sequence[Site], rules: Rules) -> Starlette:
+def create_app(runtime: Runtime, sites: Sequence[Site], rules: Rules) -> Starlette:
     """The first site is the front page."""
-    hall = Hall(assistant)
+    seating = Seating(runtime)
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say otherwise, and modules would not load
 
     def check_storage() -> None:
-        with closing((workplace := assistant.workplace()).database):
-            workplace.tidy()
+        with closing((environment := runtime.environment()).database):
+            environment.tidy()
 
     def health(request: Request) -> Response:
         try:
             check_storage()
         except UserError:
             return JSONResponse({"status": "storage failed"}, 503)
-        return JSONResponse({"status": "ok", "connections": hall.connected})
+        return JSONResponse({"status": "ok", "connections": seating.connected})
 
     def front_page(request: Request) -> Response:
         return RedirectResponse(request.url.replace(path=f"/{sites[0].name}/"))
@@ -64,29 +64,30 @@ def create_app(assistant: Assistant, sites: Sequence[Site], rules: Rules) -> Sta
         Route("/", front_page),
         Route("/health", health),
         Mount("/static", StaticFiles(directory=STATIC)),
-        *(Mount(f"/{site.name}", routes=_routes(site, hall)) for site in sites),
+        *(Mount(f"/{site.name}", routes=_routes(site, seating)) for site in sites),
     ]
     middleware = [Middleware(Guard, rules)]
     return Starlette(routes=routes, middleware=middleware, exception_handlers={UserError: explain}, lifespan=lifespan)
 
 
-def _routes(site: Site, hall: Hall) -> list[BaseRoute]:
-    desk = Desk(hall.assistant, site)
+def _routes(site: Site, seating: Seating) -> list[BaseRoute]:
+    requests = PageRequests(seating.runtime, site)
     routes: list[BaseRoute] = [
-        WebSocketRoute("/socket", partial(converse, site=site, hall=hall)),
-        Route("/export/{format}", desk.export),
+        WebSocketRoute("/socket", partial(converse, site=site, seating=seating)),
+        Route("/export/list", requests.listing),
+        Route("/export/{format}", requests.export),
     ]
     if site.is_kiosk:
         routes += [
             Route("/staff", lambda request: FileResponse(site.web.folder / "staff.html")),
-            Route("/staff/view", desk.staff_view),
-            Route("/staff/call", desk.staff_tap, methods=["POST"]),
+            Route("/staff/view", requests.staff_view),
+            Route("/staff/call", requests.staff_tap, methods=["POST"]),
         ]
-    routes.append(Route("/staff/{name}", desk.post, methods=["POST"]))
+    routes.append(Route("/staff/{name}", requests.post, methods=["POST"]))
     if site.web.shared:
         routes.append(Mount("/shared", StaticFiles(directory=site.web.shared)))
     if site.web.files:
-        folder = hall.assistant.settings.data / site.web.files
+        folder = seating.runtime.settings.data / site.web.files
         folder.mkdir(mode=0o700, exist_ok=True)
         routes.append(Mount("/files", StaticFiles(directory=folder)))
     return [*routes, Mount("/", StaticFiles(directory=site.web.folder, html=True))]

@@ -17,9 +17,9 @@ from starlette.websockets import WebSocket, WebSocketDisconnect
 from voice_agent.errors import UserError
 from voice_agent.web import messages
 from voice_agent.web.guard import is_loopback
-from voice_agent.web.hall import Full, Hall
 from voice_agent.web.messages import Allowance
 from voice_agent.web.seat import Audio, Seat
+from voice_agent.web.seating import Full, Seating
 from voice_agent.web.site import Site
 
 _BOOT = uuid.uuid4().hex  # after a restart, nobody remembers which taps were carried out, so a page must not resend
@@ -31,7 +31,7 @@ class _Refused(Exception):
     pass
 
 
-async def converse(socket: WebSocket, site: Site, hall: Hall) -> None:
+async def converse(socket: WebSocket, site: Site, seating: Seating) -> None:
     loop = asyncio.get_running_loop()
     outbox: asyncio.Queue[dict[str, Any] | bytes] = asyncio.Queue()
 
@@ -48,7 +48,7 @@ async def converse(socket: WebSocket, site: Site, hall: Hall) -> None:
     label = socket.query_params.get("name", "").replace("/", "")[:20]
     is_local = is_loopback(socket.client.host if socket.client else "")
     try:
-        id, seat = await run_in_threadpool(hall.enter, site, wanted, label, is_local, send)
+        id, seat = await run_in_threadpool(seating.enter, site, wanted, label, is_local, send)
     except (Full, UserError) as error:
         await socket.close(status.WS_1013_TRY_AGAIN_LATER, str(error)[:40] or "too many connections")
         return
@@ -80,7 +80,7 @@ async def _read(socket: WebSocket, seat: Seat) -> None:
         if text is not None:
             message = _parse(text)
             _limit(commands.spend())
-            rate = message.rate if isinstance(message, messages.Microphone) else rate
+            rate = message.rate if isinstance(message, messages.MicrophoneOpened) else rate
             seat.post(message)
         elif content and content[0] == messages.PHOTO:
             _limit(photos.spend())

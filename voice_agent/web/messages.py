@@ -16,7 +16,7 @@ MOST_AUDIO_BYTES = 200_000
 Id = Annotated[str, Field(min_length=1, max_length=64)]
 
 
-class Microphone(BaseModel):
+class MicrophoneOpened(BaseModel):
     type: Literal["microphone"]
     rate: int = Field(ge=8_000, le=192_000)
 
@@ -54,7 +54,7 @@ class Mute(BaseModel):
 
 
 Command = Say | Tap | Answer | Mute
-Message = Microphone | Activity | Command
+Message = MicrophoneOpened | Activity | Command
 MESSAGE: TypeAdapter[Message] = TypeAdapter(Annotated[Message, Field(discriminator="type")])
 
 

@@ -15,18 +15,18 @@ from typing import Any, NamedTuple
 import numpy as np
 import soxr
 
+from voice_agent.agent.carrying_out import proposal_text
 from voice_agent.agent.conversation import Conversation, UnsavedTurn
-from voice_agent.agent.examples import MUTE, UNMUTE
 from voice_agent.agent.executor import SYSTEM_ERROR
-from voice_agent.agent.response import proposal_text
-from voice_agent.agent.tool import Reply
+from voice_agent.agent.labels import MUTE, UNMUTE
+from voice_agent.agent.reply import Reply
 from voice_agent.agent.turn import Decision, Intent, Turn
-from voice_agent.assistant import Assistant
 from voice_agent.audio import RATE, Samples
 from voice_agent.errors import UserError
-from voice_agent.speech.transcript import Recognizer
+from voice_agent.runtime import Runtime
+from voice_agent.speech.transcript import ScoringRecognizer
 from voice_agent.store.database import StorageError
-from voice_agent.web.messages import Activity, Answer, Command, Message, Microphone, Mute, Say, Tap
+from voice_agent.web.messages import Activity, Answer, Command, Message, MicrophoneOpened, Mute, Say, Tap
 from voice_agent.web.site import Site
 
 OVERLOADED = "混み合っています。少し待って、もう一度お願いします。"
@@ -51,14 +51,14 @@ class Seat:
 
     latency = 0.0
 
-    def __init__(self, name: str, site: Site, assistant: Assistant, recognizer: Recognizer) -> None:
-        self._site, self._idle_limit = site, assistant.settings.kiosk_idle
-        workplace = replace(assistant.workplace(), seat=name, camera=self._photograph)
-        self._conversation = Conversation(site.toolbox, assistant.router(site.toolbox), workplace)
+    def __init__(self, name: str, site: Site, runtime: Runtime, recognizer: ScoringRecognizer) -> None:
+        self._site, self._idle_limit = site, runtime.settings.kiosk_idle
+        environment = replace(runtime.environment(), seat=name, camera=self._photograph)
+        self._conversation = Conversation(site.toolbox, runtime.router(site.toolbox), environment)
         self._mute_key, self._shown_version = f"{site.name}/{name}", 0
-        with workplace.database.reading():
-            self._conversation.state.muted = self._was_muted = bool(workplace.records().get(_MUTED, self._mute_key))
-        self._pipeline = assistant.pipeline(self._conversation, self, recognizer=recognizer)
+        with environment.database.reading():
+            self._conversation.state.muted = self._was_muted = bool(environment.records().get(_MUTED, self._mute_key))
+        self._pipeline = runtime.pipeline(self._conversation, self, recognizer=recognizer)
         self._inbox: queue.SimpleQueue[Audio | Message | None] = queue.SimpleQueue()
         self._photos: queue.SimpleQueue[bytes | None] = queue.SimpleQueue()
         self._send: Send | None = None
@@ -112,7 +112,7 @@ class Seat:
         return None
 
     def _work(self) -> None:
-        with closing(self._conversation.workplace.database):
+        with closing(self._conversation.environment.database):
             while True:
                 try:
                     message = self._inbox.get(timeout=_TICK)
@@ -139,7 +139,7 @@ class Seat:
     def _handle(self, message: Audio | Message) -> None:
         if isinstance(message, Audio):
             self._hear(message)
-        elif isinstance(message, Microphone):
+        elif isinstance(message, MicrophoneOpened):
             self._resampler = soxr.ResampleStream(message.rate, RATE, 1, quality="LQ")
             self._pipeline.skip(0)
         elif isinstance(message, Activity):
@@ -201,36 +201,36 @@ class Seat:
 
     def _remember_mute(self) -> None:
         """A restart must not open a microphone that someone has closed."""
-        muted, workplace = self._conversation.state.muted, self._conversation.workplace
+        muted, environment = self._conversation.state.muted, self._conversation.environment
         if muted != self._was_muted:
-            with suppress(StorageError), workplace.database.transaction():
-                workplace.records().load(_MUTED, [(self._mute_key, muted or None)])
+            with suppress(StorageError), environment.database.transaction():
+                environment.records().load(_MUTED, [(self._mute_key, muted or None)])
                 self._was_muted = muted
 
     def _poll(self) -> None:
         self._polled_at = time.monotonic()
         conversation, web = self._conversation, self._site.web
         if self._site.is_kiosk and (conversation.state.last_reply or self._last_turn):
-            waiting = conversation.state.focus.get("_waiting")
+            waiting = web.is_waiting(conversation.context(self._site.name))
             if self._polled_at > self._active_until + self._idle_limit * (_PATIENCE_WHILE_WAITING if waiting else 1):
                 conversation.start_afresh()
                 self._last_turn = None
                 self._show()
         if self._send and web.announce:
-            with conversation.workplace.database.reading():
+            with conversation.environment.database.reading():
                 reply: Reply | None = web.announce(conversation.context(self._site.name))
             if reply:
                 self._speak(conversation.announce(reply))
         # Another device may have changed the data, or the manager what a kiosk's welcome shows.
         is_welcoming = self._site.is_kiosk and not conversation.state.last_reply
-        if self._send and (is_welcoming or conversation.workplace.database.version != self._shown_version):
+        if self._send and (is_welcoming or conversation.environment.database.version != self._shown_version):
             self._show()
 
     def _show(self) -> None:
         conversation, state = self._conversation, self._conversation.state
         self._remember_mute()
-        with conversation.workplace.database.reading():
-            self._shown_version = conversation.workplace.database.version
+        with conversation.environment.database.reading():
+            self._shown_version = conversation.environment.database.version
             view = self._site.web.view(conversation.context(self._site.name))
         proposal = state.proposal and {
             "text": "".join(proposal_text(result, conversation.toolbox) for result in state.proposal),

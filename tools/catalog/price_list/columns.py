@@ -73,6 +73,9 @@ def read_columns(
     }
     for column in columns:
         column.role = given.get(column.at) or suggested_role(table.header[column.at])
+        holds_yen = column.share(lambda cell: (as_number(cell) or 0) >= _LEAST_FIXTURE_YEN) > 0.6
+        if holds_yen and column.at not in given and column.role in ("grade", "features", "unit"):
+            column.role = ""
         column.why = "指定" if column.at in given else "見出し" * bool(column.role)
     _by_their_cells(columns)
     for role in (role for role in ROLES if role not in REPEATABLE):

@@ -30,7 +30,7 @@ from .lines import LineEditor
 from .places import Place
 from .plan import HOME, Estimate
 from .revise import Reviser
-from .showing import changes, propose, side_by_side, warning
+from .showing import Comparison, changes, propose, side_by_side, warning
 
 Category = Annotated[str | None, CATEGORIES]
 CHANGES = Choice.of(
@@ -45,9 +45,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         visit = Visit(context, sheet)
         grades = {key: line.product.grade for key, line in keeping.load(visit).lines.items()}
         installed, misfit = _installed(visit, category), partial(misfit_here, visit)
-        return Lookup(visit.catalog, context.now.date(), context.focus, installed, grades, misfit).answer(
-            query, category
-        )
+        return Lookup(visit.catalog, context, installed, grades, misfit).answer(query, category)
 
     @pack.tool("見積の内容を変える", effects=PROPOSED)
     def redo_estimate(
@@ -119,7 +117,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         ]
         missing = warning(visit, revise.before.but(lines={}))
         text = f"{totals}。差は{yen(abs(first['total'] - second['total']))}です。{''.join(misfits)}{missing}"
-        return Reply(text, focus={"_plans": card})
+        return Reply(text, states=[Comparison(card)])
 
 
 def _wanted(visit: Visit, category: str | None, chosen: Product | None, words: str) -> list[Product]:

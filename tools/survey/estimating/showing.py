@@ -1,5 +1,6 @@
 """An estimate as it is shown and said. Wherever there is a price, a misfit stands beside it."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from voice_agent.api import Reply, yen
@@ -11,6 +12,11 @@ from .plan import DISCOUNT, HOME, Estimate, Line
 
 OTHER_WORK, NO_LABOUR = "その他工事", "取付費は、含みません。"
 _NOTHING_FITS = "寸法に合う商品が価格表になく、金額に含みません。"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    card: dict[str, Any] | None = None  # the plans that are on the screen
 
 
 def misfits(visit: Visit, plan: Estimate) -> dict[str, str]:
@@ -93,6 +99,7 @@ def propose(visit: Visit, before: Estimate, after: Estimate, said: str, **focus:
         f"見積を更新しました。{after.spoken_total}",
         proposal=f"{said}{moved}、税込み{yen(after.total)}。{warning(visit, after)}",
         change="見積の変更",
-        focus={"_plans": None, **focus},
+        focus=focus,
+        states=[Comparison()],
         card=side_by_side(visit, ("今の見積", before), ("変更後", after)),
     )

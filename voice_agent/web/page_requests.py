@@ -16,11 +16,11 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from voice_agent.agent.carrying_out import UNANSWERED
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.response import UNANSWERED
+from voice_agent.agent.environment import Environment
 from voice_agent.agent.turn import Intent
-from voice_agent.agent.workplace import Workplace
-from voice_agent.assistant import Assistant
+from voice_agent.runtime import Runtime
 from voice_agent.web.messages import MOST_TEXT_BYTES, Tap
 from voice_agent.web.site import Site
 
@@ -28,29 +28,34 @@ _MOST_UPLOADED = 100 * 10**6
 _NOT_IN_FILE_NAMES = re.compile(r'[\x00-\x1f\\/:*?"<>|]')
 
 
-class Desk:
-    def __init__(self, assistant: Assistant, site: Site) -> None:
-        self._assistant, self._site = assistant, site
+class PageRequests:
+    def __init__(self, runtime: Runtime, site: Site) -> None:
+        self._runtime, self._site = runtime, site
 
     @contextmanager
-    def _workplace(self) -> Iterator[Workplace]:
-        workplace = replace(self._assistant.workplace(), seat="desk")
-        with closing(workplace.database), workplace.database.reading():
-            yield workplace
+    def _environment(self) -> Iterator[Environment]:
+        environment = replace(self._runtime.environment(), seat="desk")
+        with closing(environment.database), environment.database.reading():
+            yield environment
+
+    def listing(self, request: Request) -> Response:
+        listing = self._site.toolbox.packs[self._site.name].listing
+        with self._environment() as environment:
+            return JSONResponse(listing(environment.context(self._site.name)) if listing else [])
 
     def export(self, request: Request) -> Response:
         site = self._site
         export = site.toolbox.packs[site.name].exports.get(request.path_params["format"])
         if export is None:
             raise HTTPException(404)
-        with self._workplace() as workplace:
-            context, which = workplace.context(site.name), request.query_params.get("id", "")
+        with self._environment() as environment:
+            context, which = environment.context(site.name), request.query_params.get("id", "")
             content, title = export.make(context, which), export.title(context, which) if export.title else ""
-        kind = mimetypes.guess_type(export.file_name)[0] if export.file_name else "application/json"
+        kind = mimetypes.guess_type(export.file_name)[0]
         shown = "attachment" if "download" in request.query_params or kind != "text/html" else "inline"
         name = _NOT_IN_FILE_NAMES.sub("_", title) + Path(export.file_name).suffix if title else export.file_name
         disposition = f"{shown}; filename=\"{export.file_name}\"; filename*=UTF-8''{quote(name, safe='')}"
-        headers = {"Content-Disposition": disposition} if export.file_name else {}
+        headers = {"Content-Disposition": disposition}
         return Response(content, media_type=kind or "application/octet-stream", headers=headers)
 
     async def post(self, request: Request) -> Response:
@@ -66,19 +71,19 @@ class Desk:
             raise HTTPException(400, "The options are not JSON.") from error
 
         def answer(body: bytes) -> Response:
-            with self._workplace() as workplace:
-                result = handle(workplace.context(self._site.name), options, body)
+            with self._environment() as environment:
+                result = handle(environment.context(self._site.name), options, body)
             return Response(result) if isinstance(result, bytes) else JSONResponse(result)
 
         return await run_in_threadpool(answer, await request.body())
 
     def staff_view(self, request: Request) -> Response:
-        site, zone = self._site, self._assistant.settings.timezone
+        site, zone = self._site, self._runtime.settings.timezone
         assert site.web.staff_view
         midnight = datetime.now(zone).replace(hour=0, minute=0, second=0).timestamp()
-        with self._workplace() as workplace:
-            asked = workplace.log.unanswered(site.toolbox.name, midnight, UNANSWERED)
-            view = site.web.staff_view(workplace.context(site.name))
+        with self._environment() as environment:
+            asked = environment.log.unanswered(site.toolbox.name, midnight, UNANSWERED)
+            view = site.web.staff_view(environment.context(site.name))
         unanswered = [{"at": f"{datetime.fromtimestamp(at, zone):%H:%M}", "heard": heard} for at, heard in asked]
         return JSONResponse(view | {"unanswered": unanswered})
 
@@ -96,6 +101,6 @@ class Desk:
 
     def _carry_out(self, intent: Intent) -> Response:
         toolbox = self._site.toolbox
-        with self._workplace() as workplace:
-            turn = Conversation(toolbox, self._assistant.router(toolbox), workplace).tap(intent)
+        with self._environment() as environment:
+            turn = Conversation(toolbox, self._runtime.router(toolbox), environment).tap(intent)
         return JSONResponse(turn.model_dump(mode="json"))

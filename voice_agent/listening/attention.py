@@ -3,7 +3,7 @@
 from rapidfuzz import fuzz
 
 from voice_agent.agent.conversation import Conversation
-from voice_agent.agent.examples import ATTEND, IGNORE, MUTE, STOP
+from voice_agent.agent.labels import ATTEND, IGNORE, MUTE, STOP
 from voice_agent.agent.turn import Decision
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.phrase import PAUSE, read, sound_of, unvoiced

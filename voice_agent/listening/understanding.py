@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from voice_agent.agent.arguments import Choice, Code, Text
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
 from voice_agent.agent.turn import Decision, Question
-from voice_agent.attention import WakeWord
 from voice_agent.audio import RATE, Samples, is_noisy
-from voice_agent.hearing import Circumstances, Hearing, weigh
-from voice_agent.routing.ranker import HEARING_WEIGHTS, Ranker
-from voice_agent.speech.transcript import Recognizer, Transcript
+from voice_agent.listening.attention import WakeWord
+from voice_agent.listening.hearing import HEARING_WEIGHTS, Circumstances, Hearing, weigh
+from voice_agent.routing.ranker import Ranker
+from voice_agent.speech.transcript import ScoringRecognizer, Transcript
 
 # These spend time, and decide nothing.
 _SURE_WITHOUT_A_SECOND_PASS = 0.9
@@ -41,7 +41,7 @@ class Understander:
     """Changes nothing, so it may run on speech that turns out not to be over."""
 
     def __init__(
-        self, conversation: Conversation, recognizer: Recognizer, vocabulary: str, wake_word: str | None = None
+        self, conversation: Conversation, recognizer: ScoringRecognizer, vocabulary: str, wake_word: str | None = None
     ) -> None:
         self._conversation, self._recognizer = conversation, recognizer
         self.wake_word = WakeWord(wake_word)

@@ -8,14 +8,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from voice_agent.agent.tool import Context
+from voice_agent.agent.context import Context
 from voice_agent.store.database import Database, StorageError
 from voice_agent.store.log import TurnLog
 from voice_agent.store.records import Records
 
 
 @dataclass(frozen=True)
-class Workplace:
+class Environment:
     database: Database
     log: TurnLog
     folder: Path
@@ -29,7 +29,7 @@ class Workplace:
 
     @classmethod
     @contextmanager
-    def scratch(cls, now: Callable[[], datetime], *, on_disk: bool = False) -> Iterator["Workplace"]:
+    def scratch(cls, now: Callable[[], datetime], *, on_disk: bool = False) -> Iterator["Environment"]:
         """Data that is gone afterwards."""
         with TemporaryDirectory() as folder, closing(Database(Path(folder) if on_disk else None)) as database:
             yield cls(database, TurnLog(database), Path(folder), now)

@@ -9,26 +9,20 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from voice_agent.agent.conversation import Conversation, UnsavedTurn
-from voice_agent.agent.examples import HESITATE, STOP
+from voice_agent.agent.labels import HESITATE, STOP
 from voice_agent.agent.turn import Decision, Turn
-from voice_agent.attention import interrupts, is_echo
 from voice_agent.audio import FRAME, RATE, Samples, silence
 from voice_agent.audio.endpointer import FRAME_SECONDS, PAUSE_FRAMES, Clip, Endpointer, Framer
 from voice_agent.audio.files import encode
 from voice_agent.audio.vad import Vad
+from voice_agent.listening.attention import interrupts, is_echo
+from voice_agent.listening.patience import AFTER_A_COMMAND, patience
+from voice_agent.listening.stream_clock import StreamClock
+from voice_agent.listening.understanding import Understander, Understanding
 from voice_agent.memory import release_freed_memory
 from voice_agent.speech.voice import Voice
-from voice_agent.understanding import Understander, Understanding
-
-# Seconds of silence that end a turn.
-AFTER_A_SENTENCE = 0.34  # 「静かな給湯器ってないですか」
-AFTER_A_COMMAND = 0.65  # 「幅1650」, which another value or a correction may follow
-AFTER_A_CLAUSE = 0.95  # 「予算が厳しいので、」
-AFTER_AN_APPROVAL = 0.75  # 「はい、もしもし」 is none
-AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
 ONE_MOMENT = "少々お待ちください。"
-_LIKELY_TO_GO_ON, _SURELY_FINISHED = 0.3, 0.95
 LONGEST_UTTERANCE = 25.0
 _LONGEST_SPECULATION = 10.0
 _SPECULATION_INTERVAL = 0.4
@@ -51,9 +45,8 @@ class Pipeline:
         self._keep_audio = keep_audio
         self._endpointer = Endpointer(vad)
         self._framer = Framer()
-        self._live, self._speculated_at = False, -_SPECULATION_INTERVAL
+        self.clock, self._speculated_at = StreamClock(), -_SPECULATION_INTERVAL
         self._understanding: Understanding | None = None
-        self._origin = float("inf")  # the wall-clock time of the stream's first sample
         self._released_at = 0.0
         self.last_clip: Clip | None = None
 
@@ -77,14 +70,10 @@ class Pipeline:
         self._endpointer.skip(seconds)
         self._understanding, self._conversation.clock = None, self.seconds
 
-    def skip_idle_time(self) -> None:
-        """The time since the last sample was not the pipeline's work, and must not count as delay."""
-        self._origin = float("inf")
-
     def replay(self, blocks: Iterable[Samples], *, realtime: bool = False) -> Iterator[Turn]:
         """A recording, and as much silence after it as its last turn needs."""
         started, seconds = time.perf_counter(), 0.0
-        self.skip_idle_time()
+        self.clock.skip_idle_time()
         for block in self._then_silence(blocks):
             for start in range(0, len(block), FRAME):
                 piece = block[start : start + FRAME]
@@ -100,14 +89,11 @@ class Pipeline:
             yield silence(FRAME_SECONDS)
 
     def feed(self, samples: Samples, captured_at: float | None = None, over_reply: bool = False) -> Iterator[Turn]:
-        """With no `captured_at`, timings are those that a microphone would have given: only idle time is skipped."""
-        self._live = captured_at is not None
-        if captured_at is not None:
-            self._origin = captured_at - self._endpointer.seconds - (len(self._framer.rest) + len(samples)) / RATE
+        """`captured_at` is when a live block ended, by `time.perf_counter`."""
+        self.clock.captured(captured_at, self.seconds + (len(self._framer.rest) + len(samples)) / RATE)
         for frame in self._framer.cut(samples):
             self._endpointer.push(frame, over_reply)
-            if captured_at is None:
-                self._origin = min(self._origin, time.perf_counter() - self._endpointer.seconds)
+            self.clock.reached(self.seconds)
             if turn := self._advance():
                 yield turn
                 self.finish_reply()
@@ -115,9 +101,6 @@ class Pipeline:
             elif self.seconds > self._released_at + _RELEASE_INTERVAL and not self.hears_speech:
                 self._released_at = self.seconds
                 release_freed_memory()
-
-    def _since(self, stream_time: float) -> float:
-        return time.perf_counter() - self._origin - stream_time
 
     def _advance(self) -> Turn | None:
         ears = self._endpointer
@@ -130,12 +113,12 @@ class Pipeline:
         if self._understanding is None:
             # Starting at the first pause hides recognition behind the wait, but must not put the queue behind.
             has_time = ears.length < _LONGEST_SPECULATION and ears.seconds > self._speculated_at + _SPECULATION_INTERVAL
-            behind = self._live and self._since(ears.seconds) > _CAUGHT_UP
+            behind = self.clock.is_live and self.clock.since(ears.seconds) > _CAUGHT_UP
             if (behind or not has_time) and not endless and quiet < AFTER_A_COMMAND:
                 return None
             self._speculated_at = ears.seconds
             self._understanding = self._interpret(ears.clip())
-        if not endless and quiet < _patience(self._understanding):
+        if not endless and quiet < patience(self._understanding):
             return None
         understanding, clip = self._understanding, ears.clip()
         self._understanding, self.last_clip = None, clip
@@ -180,7 +163,7 @@ class Pipeline:
             "act": acted - settled,
             "speak": time.perf_counter() - acted + latency,
         }
-        turn.time(end_of_turn=max(0.0, self._since(clip.ends_at) + latency - sum(parts.values())), **parts)
+        turn.time(end_of_turn=max(0.0, self.clock.since(clip.ends_at) + latency - sum(parts.values())), **parts)
         return turn
 
     def begin_reply(self, turn: Turn) -> float:
@@ -198,16 +181,3 @@ class Pipeline:
     def _begin(self, text: str) -> float:
         state = self._conversation.state
         return self.voice.begin(text, slower=state.slower, louder=state.louder)
-
-
-def _patience(understanding: Understanding) -> float:
-    decision = understanding.decision
-    if understanding.trails_off:
-        is_said_in_full = decision.finished > _SURELY_FINISHED and understanding.lacks_a_choice
-        return AFTER_A_CLAUSE if is_said_in_full else AFTER_TRAILING_OFF
-    if decision.answer == "approve":
-        return AFTER_AN_APPROVAL
-    is_complete = decision.answer or (decision.intents and not understanding.question)
-    if understanding.dictates or (decision.finished < _LIKELY_TO_GO_ON and not is_complete):
-        return AFTER_A_CLAUSE
-    return AFTER_A_SENTENCE if decision.finished > _SURELY_FINISHED else AFTER_A_COMMAND

@@ -3,11 +3,12 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from voice_agent.agent.examples import IGNORE
+from voice_agent.agent.labels import IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.turn import Decision, Intent, Question
 from voice_agent.routing.choosing import Chooser
@@ -15,6 +16,7 @@ from voice_agent.routing.evidence import Row, likelihood
 from voice_agent.routing.reader import softmax
 from voice_agent.speech.transcript import Transcript
 
+HEARING_WEIGHTS = Path(__file__).with_name("hearing.npz")
 _FAINT = 0.3  # as the probability of a transcript
 _SURE_OF_A_COMMAND, _SURE_OF_A_NOTE = 0.75, 0.98  # as the router's, where the transcript is faint
 
@@ -35,7 +37,7 @@ class Circumstances(NamedTuple):
 
 def evidence(hearings: Sequence[Hearing], circumstances: Circumstances, toolbox: Toolbox) -> list[Row]:
     """A row for each, and a last one for the chance that all are misheard."""
-    meanings = [Chooser(toolbox.tools).meaning(hearing.decision) for hearing in hearings]
+    meanings = list(map(Chooser(toolbox.tools).meaning, (hearing.decision for hearing in hearings)))
     odds = softmax(np.array([hearing.transcript.log_probability for hearing in hearings]))
     rows: list[Row] = []
     for (transcript, decision, question), its_meaning, share in zip(hearings, meanings, odds, strict=True):
@@ -56,8 +58,6 @@ def evidence(hearings: Sequence[Hearing], circumstances: Circumstances, toolbox:
             "answers": bool(decision.answer),
             "values": min(len(values), 3),
             "codes": any(isinstance(value, str) for value in values),
-            "fives": sum(type(value) is int and value % 5 == 0 for value in values),
-            "tens": sum(type(value) is int and value % 10 == 0 for value in values),
             "questioned": bool(question and question.argument in question.intent.arguments),
             "lacking": bool(question and question.argument not in question.intent.arguments),
             "free_name": any(tool.has_free_name(arguments) for tool, arguments in tools),

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Iterable, Iterator
 
-from .diary import Event
+from .events import Event
 
 Span = tuple[dt.datetime, dt.datetime]
 

@@ -6,9 +6,9 @@ import uuid
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from voice_agent.assistant import Assistant
 from voice_agent.audio import Samples
-from voice_agent.speech.transcript import Recognizer, Transcript
+from voice_agent.runtime import Runtime
+from voice_agent.speech.transcript import ScoringRecognizer, Transcript
 from voice_agent.web.seat import Seat, Send
 from voice_agent.web.site import Site
 
@@ -24,16 +24,16 @@ class Full(Exception):
 class _InTurn:
     """First come, first served. Each seat waits for its answer, so none can hold two places in the queue."""
 
-    def __init__(self, recognizer: Recognizer, queue: ThreadPoolExecutor) -> None:
+    def __init__(self, recognizer: ScoringRecognizer, queue: ThreadPoolExecutor) -> None:
         self._recognizer, self._queue = recognizer, queue
 
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> Sequence[Transcript]:
         return self._queue.submit(self._recognizer.recognize, samples, vocabulary, careful=careful).result()
 
 
-class Hall:
-    def __init__(self, assistant: Assistant) -> None:
-        self.assistant = assistant
+class Seating:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
         self._seats: dict[tuple[str, str], Seat] = {}
         self._queue, self._lock = ThreadPoolExecutor(1), threading.Lock()
 
@@ -50,8 +50,8 @@ class Hall:
             if (site.name, id) not in self._seats:
                 self._make_room(site)
                 name = f"{label}/{id}" if site.is_kiosk else "" if id == MAIN_SEAT else id
-                recognizer = _InTurn(self.assistant.recognizer(site.toolbox), self._queue)
-                self._seats[site.name, id] = Seat(name, site, self.assistant, recognizer)
+                recognizer = _InTurn(self.runtime.recognizer(site.toolbox), self._queue)
+                self._seats[site.name, id] = Seat(name, site, self.runtime, recognizer)
             seat = self._seats[site.name, id]
             seat.attach(send)
             return id, seat

@@ -1,24 +1,14 @@
 """What one decision leads to: calls run at once, a proposal, a question, or the settling of one."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
 
-from voice_agent.agent.examples import (
-    APPROVE,
-    ATTEND,
-    DECLINE,
-    HESITATE,
-    MUTE,
-    REJECT,
-    STOP,
-    UNCLEAR,
-    UNFINISHED,
-    UNMUTE,
-)
 from voice_agent.agent.executor import Executor
+from voice_agent.agent.labels import APPROVE, ATTEND, DECLINE, HESITATE, MUTE, REJECT, STOP, UNCLEAR, UNFINISHED, UNMUTE
+from voice_agent.agent.memory import Memory
 from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.reply import Signal
 from voice_agent.agent.tool import Rejected
 from voice_agent.agent.turn import Call, Decision, Intent, Outcome, Question, Result, Turn
 from voice_agent.store.records import Records
@@ -28,40 +18,14 @@ UNANSWERED = "The pack had no answer."
 _OUTCOMES: dict[str, Outcome] = {"incomplete": "asked", "proposed": "proposed", "failed": "failed", "done": "done"}
 
 
-@dataclass
-class State:
-    """All that a conversation remembers outside the database. Fields are replaced, never changed in place."""
-
-    proposal: Sequence[Result] = ()  # the rehearsed calls that await approval
-    question: Question | None = None
-    card: str = ""  # names the proposal and question as they stand
-    answer_until: float = 0.0  # on the conversation's clock; 0 once talk to someone else has closed the window
-    focus: Mapping[str, Any] = field(default_factory=dict)
-    last_turn: Turn | None = None  # the last that had a reply
-    last_entry: int = 0  # the journal entry of the previous turn's last call, if that changed anything
-    muted: bool = False
-    slower: bool = False
-    louder: bool = False
-
-    @property
-    def last_reply(self) -> str:
-        return self.last_turn.reply if self.last_turn else ""
-
-    def as_correction(self, intent: Intent, records: Records) -> Intent:
-        """A correction takes back only this conversation's previous call, and only if that changed anything."""
-        return replace(
-            intent, replaces_last=intent.replaces_last and 0 < self.last_entry == records.journal.latest_entry()
-        )
-
-
 class _Undone(Exception):
     """One of a proposal's calls failed, so none stands."""
 
 
-class Response:
+class TurnInProgress:
     """Lives for one turn, inside its transaction."""
 
-    def __init__(self, toolbox: Toolbox, executor: Executor, records: Records, state: State) -> None:
+    def __init__(self, toolbox: Toolbox, executor: Executor, records: Records, state: Memory) -> None:
         self._toolbox, self._executor, self._records, self._state = toolbox, executor, records, state
         self._step = self._records.journal.new_step()
         self._calls: list[Call] = []
@@ -121,19 +85,17 @@ class Response:
     def _hear_out(self, result: Result) -> None:
         self._sentences.append(result.reply.text)
         self.notes += [result.trace] if result.trace else []
-        self.notes += [UNANSWERED] * result.reply.unanswered
-        state, reply = self._state, result.reply
-        state.focus = {**state.focus, **reply.focus}
-        state.slower, state.louder = state.slower or reply.slower, state.louder or reply.louder
-        self.ends_conversation |= reply.ends_conversation
+        self.notes += [UNANSWERED] * (Signal.UNANSWERED in result.reply.signals)
+        self._state.take_in(result.reply)
+        self.ends_conversation |= Signal.ENDS_CONVERSATION in result.reply.signals
         self._note_whose_words(result)
 
     def _note_whose_words(self, result: Result) -> None:
         """A repeated reply is as private, and as untrusted, as it was the first time."""
-        repeated = self._state.last_turn if result.reply.repeats else None
+        repeated = self._state.last_turn if (Signal.REPEATS in result.reply.signals) else None
         tool = self._toolbox.tools.get(result.intent.tool)
         self._is_private |= bool((tool and tool.reach != "any") or (repeated and repeated.private))
-        self._is_untrusted |= result.reply.untrusted or bool(repeated and repeated.untrusted)
+        self._is_untrusted |= (Signal.UNTRUSTED in result.reply.signals) or bool(repeated and repeated.untrusted)
         self._at_fault = self._at_fault or result.at_fault
 
     def _say(self, outcome: Outcome, sentence: str) -> None:
@@ -255,8 +217,8 @@ class Response:
         self._add(result)
         if (said := result.reply.follow_up) and Intent(*said) not in self._follow_ups:
             self._follow_ups.append(Intent(*said))
-        self._state.question = self._open_question if result.reply.repeats else result.question
-        self.asked |= result.reply.repeats and result.reply.text.endswith(ASK_APPROVAL)
+        self._state.question = self._open_question if (Signal.REPEATS in result.reply.signals) else result.question
+        self.asked |= (Signal.REPEATS in result.reply.signals) and result.reply.text.endswith(ASK_APPROVAL)
         self._state.last_entry = self._records.journal.latest_entry() if result.changes else 0
 
     def _run_after_question(self, intent: Intent, question: Question) -> None:
@@ -285,8 +247,7 @@ class Response:
             self._calls.append(replace(result, status="proposed").call)
             self._sentences.append(proposal_text(result, self._toolbox))
             self._note_whose_words(result)
-            public = {name: value for name, value in result.reply.focus.items() if not name.startswith("_")}
-            state.focus = {**state.focus, **public}
+            state.focus = {**state.focus, **result.reply.focus}
             proposal.append(result)
         state.last_entry *= intents[0] in self._follow_ups if intents else 1  # the value can still be corrected
         if proposal:
@@ -296,9 +257,7 @@ class Response:
 
 
 def proposal_text(result: Result, toolbox: Toolbox) -> str:
-    tool = toolbox.tools[result.intent.tool]
-    values = tool.spoken(result.intent.arguments)
-    return result.reply.proposal or f"{tool.description}{f'、{values}' if values else ''}。"
+    return result.reply.proposal or f"{toolbox.tools[result.intent.tool].described(result.intent.arguments)}。"
 
 
 def _effects(results: Sequence[Result]) -> list[object]:

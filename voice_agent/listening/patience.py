@@ -1,0 +1,25 @@
+"""How long a silence ends a turn, given what has been said so far."""
+
+from voice_agent.listening.understanding import Understanding
+
+# In seconds.
+AFTER_A_SENTENCE = 0.34  # 「静かな給湯器ってないですか」
+AFTER_A_COMMAND = 0.65  # 「幅1650」, which another value or a correction may follow
+AFTER_A_CLAUSE = 0.95  # 「予算が厳しいので、」
+AFTER_AN_APPROVAL = 0.75  # 「はい、もしもし」 is none
+AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
+
+_LIKELY_TO_GO_ON, _SURELY_FINISHED = 0.3, 0.95
+
+
+def patience(understanding: Understanding) -> float:
+    decision = understanding.decision
+    if understanding.trails_off:
+        is_said_in_full = decision.finished > _SURELY_FINISHED and understanding.lacks_a_choice
+        return AFTER_A_CLAUSE if is_said_in_full else AFTER_TRAILING_OFF
+    if decision.answer == "approve":
+        return AFTER_AN_APPROVAL
+    is_complete = decision.answer or (decision.intents and not understanding.question)
+    if understanding.dictates or (decision.finished < _LIKELY_TO_GO_ON and not is_complete):
+        return AFTER_A_CLAUSE
+    return AFTER_A_SENTENCE if decision.finished > _SURELY_FINISHED else AFTER_A_COMMAND
