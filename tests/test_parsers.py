@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from voice_agent_packs.catalog.price_list import parse_price, parse_rate
 
 from voice_agent.japanese.codes import LETTER_NAMES, find_code
-from voice_agent.japanese.dates import find_moments
+from voice_agent.japanese.moments import find_moments
 from voice_agent.japanese.numbers import find_numbers
 from voice_agent.japanese.phrase import read
 from voice_agent.japanese.quantities import find_lengths, find_yen

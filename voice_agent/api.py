@@ -41,13 +41,14 @@ from voice_agent.agent.tool import (
 )
 from voice_agent.errors import UserError
 from voice_agent.japanese.codes import find_code, plain_code
-from voice_agent.japanese.dates import WEEKDAYS, find_moments, spoken_date, spoken_minutes, spoken_time
 from voice_agent.japanese.lexicon import Lexicon
+from voice_agent.japanese.moments import find_moments
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import find_numbers
 from voice_agent.japanese.phrase import read, sound_of
 from voice_agent.japanese.quantities import COUNT, MILLIMETRES, YEN, Quantity, find_yen
 from voice_agent.japanese.speakable import yen
+from voice_agent.japanese.spoken import WEEKDAYS, spoken_date, spoken_minutes, spoken_time
 from voice_agent.store.records import Records
 from voice_agent.text import decode, read_bytes, read_text
 

@@ -1,301 +1,273 @@
-"""Dates, clock times and durations, by sound."""
+"""Dates, by sound."""
 
 import calendar
 import datetime as dt
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from itertools import pairwise
-from typing import Any, Generic, TypeVar
+from dataclasses import replace
 
-from voice_agent.japanese.phrase import Phrase
+from voice_agent.japanese.calendar_words import (
+    ERA,
+    LATER,
+    MONTH,
+    NUMBER,
+    WEEKDAY,
+    WEEKDAY_SOUNDS,
+    Found,
+    Scanner,
+    any_of,
+    era_year,
+    number,
+)
+from voice_agent.japanese.phrase import PAUSE, Phrase
+from voice_agent.japanese.spoken import WEEKDAYS
 
-T = TypeVar("T")
-WEEKDAYS = "月火水木金土日"
+Said = dict[str, str]  # the named groups of a match
+Span = tuple[int, int]
 
-
-def _spellings() -> dict[str, int]:
-    ones = [
-        "",
-        "一 いち いっ",
-        "二 に",
-        "三 さん",
-        "四 よん よ し",
-        "五 ご",
-        "六 ろく ろっ",
-        "七 なな しち",
-        "八 はち はっ",
-        "九 きゅう く",
-    ]
-    words = {"れえ": 0, "零": 0}
-    for value in range(1, 100):
-        tens, one = divmod(value, 10)
-        leads = [w for w in ones[tens].split() if w not in ("よ", "し", "く")] if tens > 1 else [""]
-        marks = ["十", "じゅう", *([] if one else ["じゅっ", "じっ"])] if tens else [""]
-        words |= {a + b + c: value for a in leads for b in marks for c in ones[one].split() or [""]}
-    return words
-
-
-_NUMBERS = _spellings()
-_N = rf"(?:(?<![0-9.])[0-9]{{1,3}}|{'|'.join(sorted(_NUMBERS, key=len, reverse=True))})"
 _DAY_WORDS = {
-    "ついたち": 1,
-    "ふつか": 2,
-    "みっか": 3,
-    "よっか": 4,
-    "むいか": 6,
-    "ここのか": 9,
-    "とおか": 10,
-    "はつか": 20,
-}
-_DAY_WORDS |= {"じゅうよっか": 14, "にじゅうよっか": 24}
+    "ついたち": 1, "ふつか": 2, "みっか": 3, "よっか": 4, "むいか": 6, "ここのか": 9, "とおか": 10, "じゅうよっか": 14,
+    "はつか": 20, "にじゅうよっか": 24,
+}  # fmt: skip
 _VAGUE_DAY_WORDS = {"いつか": 5, "なのか": 7, "よおか": 8}  # ordinary words too, unless a month comes first
-_LAST_DAY = ("まつじつ", "まつ", "すえ", "さいしゅうび", "さいごのひ")
-_DAY = rf"(?:{_N}(?:にち|日)|[0-9一-鿿]{{1,3}}(?:か(?![いげしっ])|ひ)|{'|'.join(_DAY_WORDS)})"
+_KA = "か(?:(?![いげしっ])|(?=いち|しじょお|しめ|いこお))"  # 日, and not the start of 階, か月 or か所
+DAY = rf"(?:{NUMBER}(?:にち|日)|[0-9一-鿿]{{1,3}}(?:{_KA}|ひ)|{any_of(_DAY_WORDS)})"
 _NEAR_DAYS = {
     "おととい": -2, "いっさくじつ": -2, "きのお": -1, "さくじつ": -1, "きょお": 0, "ほんじつ": 0, "しあさって": 3,
     "あさって": 2, "みょおごにち": 2, "あした": 1, "あす": 1, "みょおにち": 1,
 }  # fmt: skip
-_TODAY_PARTS = "こんや|こんばん|けさ"
-_FROM_ANCHOR = {"そのひ": 0, "おなじひ": 0, "つぎのひ": 1, "よくじつ": 1, "まえのひ": -1, "ぜんじつ": -1}
-_AHEAD = {"さらい": 2, "らい": 1, "こん": 0, "せん": -1}
-_WEEKDAY_SOUNDS = ("げつ", "か", "すい", "もく", "きん", "ど", "にち")
-_WEEKDAY = rf"(?P<weekday>{'|'.join(_WEEKDAY_SOUNDS)})よお(?:び)?"
-_WHICH = "|".join(_AHEAD)
+# These name a part of the day too, so the clock may use them again.
+_DAY_PARTS = {"こんや": 0, "こんばん": 0, "けさ": 0, "みょおちょお": 1, "みょおあさ": 1, "みょおばん": 1}
+_FROM_ANCHOR = {
+    "そのひ": 0, "おなじひ": 0, "つぎのひ": 1, "よくじつ": 1, "よくよくじつ": 2, "まえのひ": -1, "ぜんじつ": -1,
+    "ぜんぜんじつ": -2, "ぜんぜんにち": -2,
+}  # fmt: skip
+_AHEAD = {"さらい": 2, "らいらい": 2, "らい": 1, "こん": 0, "せん": -1, "せんせん": -2}
+_FOLLOWING = {"よく": 1, "よくよく": 2, "つぎの": 1, "つぎのつぎの": 2}  # counted from the day being talked about
+_STEPS = _AHEAD | _FOLLOWING
+_YEARS = {"きょねん": -1, "さくねん": -1, "ことし": 0, "らいねん": 1, "さらいねん": 2}
+_THIRDS = {"じょおじゅん": 1, "しょじゅん": 1, "ちゅうじゅん": 11, "なかば": 11, "げじゅん": 21}
+
+_WHICH = rf"(?:{any_of(_AHEAD)}|{any_of(_FOLLOWING)})"
+_AWAY = rf"(?P<away>{LATER}|あと|さき(?!ほど)|まえ)"
+_YEAR = (
+    rf"(?:(?:(?P<year>[0-9]{{4}}|二[〇零][〇一二三四五六七八九]{{2}})|(?:二千|にせん)(?P<year_2000>{NUMBER})|{ERA})ねん"
+    rf"|(?P<years>{any_of(_YEARS)}))"
+)
+_MONTHS_AWAY = rf"(?:(?P<month_count>{NUMBER})かげつ|(?P<one_month>ひと(?:つき|がつ))|(?P<half_year>はんとし)){_AWAY}"
+_NAMED_MONTH = rf"(?:その)?(?P<months>{_WHICH})(?:(?<!の)げつ(?!よおび|よお[の、に])|(?<=の)つき)"
+_NTH = (
+    rf"(?:だい(?P<nth>{NUMBER})|(?P<nth_time>{NUMBER})(?:かい|ばん)め|(?P<first>さいしょ)|(?P<last>さいしゅう|さいご))"
+)
+_NTH_WEEK = rf"(?:だい(?=.{{1,3}}しゅう)|(?=.{{1,3}}しゅうめ))(?P<nth_week>{NUMBER})しゅうめ?"
+_NTH_WEEKDAY = rf"(?:{_NTH_WEEK}|{_NTH}(?:の?しゅう)?)の?、?{WEEKDAY}"
+_END = "(?P<last>まつじつ|まつ(?!り)|すえ|さいしゅう(?:び|にち)|さいごのひ)"
+_START = "(?P<first>はじめ(?![てまるたよ])|あたま|しょにち|さいしょのひ)"
+_IN_A_MONTH = (
+    _NTH_WEEKDAY,
+    _NTH_WEEK,
+    rf"(?:{_END}|{_START})(?:の{WEEKDAY})?",
+    rf"(?P<third>{any_of(_THIRDS)})",
+    rf"(?P<day>{DAY}|{any_of(_VAGUE_DAY_WORDS)})",
+)
 _DATES = [
     re.compile(pattern)
     for pattern in (
         r"(?<![0-9])(?:(?P<year>[0-9]{4})[/-])(?P<month>[0-9]{1,2})[/-](?P<day>[0-9]{1,2})",
+        rf"{ERA}[./](?P<month>[0-9]{{1,2}})[./](?P<day>[0-9]{{1,2}})",
         r"(?<![0-9/])(?P<month>[0-9]{1,2})/(?P<day>[0-9]{1,2})(?![0-9/])",
-        rf"(?:(?:(?P<year>[0-9]{{4}})ねん|(?P<years>らいねん))の?)?(?P<month>{_N})(?:がつ|つき|げつ)の?、?"
-        rf"(?P<day>{_DAY}|{'|'.join(_VAGUE_DAY_WORDS)})",
-        rf"(?P<months>{_WHICH})げつ(?:の?、?(?P<day>{_DAY}|{'|'.join([*_VAGUE_DAY_WORDS, *_LAST_DAY])}))?",
-        rf"(?P<count>{_DAY}|{_N}しゅうかん)(?P<later>ご(?![ごぜ])|あと|まえ)(?:の{_WEEKDAY})?",
-        rf"(?P<weeks>{_WHICH})しゅう(?:の?、?{_WEEKDAY}|の?(?:しゅう)?(?P<weekend>まつ))?",
-        rf"(?:(?:その)?(?P<anchor>{'|'.join(_FROM_ANCHOR)}))",
-        rf"(?<!べん|とお|かん|ええ|しん)(?P<near>{'|'.join(_NEAR_DAYS)})(?!かい[^ぎ]|しつ|おし[^え])",
-        rf"(?P<day>{_DAY})(?!じゅう|かん|ちゅう)",
-        _WEEKDAY,
+        *(rf"(?:(?:{_YEAR}の?、?)?{MONTH}|{_NAMED_MONTH}|{_MONTHS_AWAY})の?、?{within}" for within in _IN_A_MONTH),
+        _NAMED_MONTH,
+        _MONTHS_AWAY,
+        rf"(?P<year_count>{NUMBER})ねん(?P<away>{LATER})",
+        _NTH_WEEKDAY,
+        rf"(?:(?P<last>げつまつ|つきずえ|つきすえ)|(?P<first>げっしょ|つきはじめ|つきあたま|つきがしら))(?:の{WEEKDAY})?",
+        rf"(?:(?P<years>{any_of(_YEARS)})(?:まつ|の?ねんまつ)|ねんまつ|おおみそか)(?P<year_end>)",
+        rf"(?:(?P<count>{DAY})|(?P<week_count>{NUMBER})しゅう(?:かん)?){_AWAY}(?:の?{WEEKDAY})?",
+        rf"(?:その)?(?P<weeks>{_WHICH})しゅう(?:の?、?{WEEKDAY}|の?(?:しゅう)?(?P<weekend>まつ)"
+        rf"|の(?P<near>きょお|あした|あす|あさって)(?!かい|しつ))?",
+        rf"(?P<new_week>しゅうあけ)(?:の?、?{WEEKDAY})?",
+        rf"(?:その)?(?P<anchor>{any_of(_FROM_ANCHOR)})",
+        rf"(?<!べん|とお|かん|ええ|しん)(?P<near>{any_of(_NEAR_DAYS)})(?!かい[^ぎ]|しつ|おし[^え])",
+        rf"(?<!まる)(?P<day>{DAY})(?!じゅう(?!.{{0,3}}じ)|かん|ちゅう)",
+        WEEKDAY,
         "(?P<weekend>しゅうまつ|どにち)",
-        f"(?P<tonight>{_TODAY_PARTS})",
+        rf"(?:(?P<day_part>{any_of(_DAY_PARTS)})(?!たい)|(?P<next_morning>よく(?:あさ|ちょお)))",
     )
 ]
-_PARTS = {
-    "ごぜん": "morning", "あさ": "morning", "けさ": "morning", "しんや": "night", "よなか": "night",
-    "ごご": "afternoon", "おひる": "noon", "ひる": "noon",
-    "ゆうがた": "evening", "よる": "evening", "こんや": "evening", "こんばん": "evening", "ばん": "evening",
-}  # fmt: skip
-_PART = re.compile(rf"(?:{'|'.join(_PARTS)})(?!って|ごはん|ごお)")
-_MINUTES = rf"(?P<minutes>{_N})(?:ふん|ぷん|ぶん)"
-_CLOCK = re.compile(
-    rf"(?:(?P<part>{'|'.join(_PARTS)})(?:ちゅう)?(?:の|は|から)?、?)?"
-    rf"(?:(?<!しょ)(?!しじ)(?P<hour>{_N})(?:じ|とき)(?!かん|[ゃゅょ])(?:(?P<half>はん)|{_MINUTES}(?P<to>まえ)?)?"
-    r"|(?<![0-9])(?P<digits>[0-9]{1,2}:[0-9]{2})|(?P<noon>しょおご))"
-)
-_DURATION = re.compile(
-    rf"(?:(?P<hours>{_N}|[0-9]\.[0-9])じかん(?P<half>はん)?)?(?:{_MINUTES})?(?P<later>ご(?![ごぜ])|あとに)?"
-)
-_UNTIL = re.compile("、?(?:から|[ー〜~-])、?")
+_BRACKETED_WEEKDAY = re.compile(rf" ?\(([{WEEKDAYS}])\)")
+_COUNTED = {"count", "week_count", "month_count", "one_month", "half_year", "year_count"}
 
 
-@dataclass(frozen=True)
-class Found(Generic[T]):
-    value: T | None  # None for one that does not exist, such as 2月30日
-    start: int
-    end: int
-    days: int = 1  # a week or a month is its first day and its length
-
-
-@dataclass(frozen=True)
-class Moments:
-    dates: list[Found[dt.date]]
-    times: list[Found[dt.time]]
-    minutes: list[Found[int]]
-
-    def describes_a_thing(self, found: Found[T], phrase: Phrase) -> bool:
-        """True for the 明日の10時 of 明日の10時の会議, false for that of 明日の10時にして."""
-        end = found.end
-        others: list[Found[Any]] = [*self.dates, *self.times]
-        for other in sorted(others, key=lambda item: item.start):
-            if other.start >= end and phrase.sound[end : other.start] in ("", "の", "、"):
-                end = other.end
-        rest = phrase.sound[end:]
-        part = _PART.match(rest, 1) if rest.startswith("の") else None
-        return bool(
-            re.match("の(?!ほお|おなじじか)|からの|を|にある|にいれ[たて][^、]", rest[part.end() if part else 0 :])
-        )
-
-
-def find_moments(
-    phrase: Phrase, now: dt.datetime, anchor: dt.date | None = None, part: str = "", *, past: bool = False
-) -> Moments:
-    """`anchor` is the day being talked about, and `part` its part. With `past`, a bare day is the latest one."""
-    taken: list[tuple[int, int]] = []
-
-    def matches(pattern: re.Pattern[str], *, claim: bool = True) -> Iterator[re.Match[str]]:
-        position = 0
-        while position < len(phrase.sound) and (match := pattern.search(phrase.sound, position)):
-            start, end = match.span()
-            free = all(end <= a or b <= start for a, b in taken)
-            if end > start and free and phrase.starts_word(start) and phrase.starts_word(end):
-                taken.extend([(start, end)] * claim)
-                yield match
-                position = end
-            else:
-                position = start + 1
-
-    dates = [
-        found
-        for pattern in _DATES
-        for match in matches(pattern, claim="tonight" not in pattern.groupindex)
-        if (found := _date(match, now.date(), anchor, past))
-    ]
-    # 15日の金曜 is one date.
-    dates.sort(key=lambda found: found.start)
-    for first, second in list(pairwise(dates)):
-        same_day = first.value and second.value and first.value.weekday() == second.value.weekday()
-        if same_day and phrase.sound[first.end : second.start] in ("", "の", "、") and first in dates:
-            dates.remove(second)
-            dates[dates.index(first)] = replace(first, end=second.end)
-    times: list[Found[dt.time]] = []
-    minutes: list[Found[int]] = []
-    for match in matches(_CLOCK):
-        spoken = [_PARTS[word[0]] for word in _PART.finditer(phrase.sound, 0, match.start()) if word[0] != "ばん"]
-        clock = _clock(match, _PARTS.get(match["part"]) or (spoken[-1] if spoken else part))
-        begins = times[-1] if times else None
-        is_range = begins and _UNTIL.fullmatch(phrase.sound, begins.end, match.start())
-        if begins and begins.value and clock and is_range and not phrase.sound.startswith(("に", "へ"), match.end()):
-            span = (clock.hour - begins.value.hour) * 60 + clock.minute - begins.value.minute
-            minutes.append(Found(span % 720 or 720, *match.span()))
+def find_dates(scanner: Scanner, today: dt.date, anchor: dt.date | None, *, past: bool) -> list[Found[dt.date]]:
+    """In the order said. Words that make one date together, such as 金曜の22日 or 15日の翌日, are one entry."""
+    phrase = scanner.phrase
+    matches = [match for each in _DATES for match in scanner.matches(each, claim="day_part" not in each.groupindex)]
+    dates: list[Found[dt.date]] = []
+    before: Said = {}
+    for match in sorted(matches, key=lambda match: match.start()):
+        said = {name: word for name, word in match.groupdict().items() if word is not None}
+        if phrase.written(*match.span()) == "朝って":
+            continue
+        last = dates[-1] if dates else None
+        link = phrase.sound[last.end : match.start()] if last else None
+        follows = bool(said.keys() & {"anchor", "next_morning"}) or _step(said) in _FOLLOWING
+        if last and last.value and last.days == 1 and link == "の" and (follows or said.keys() & _COUNTED):
+            if found := _date(said, (last.start, match.end()), last.value, last.value, past):
+                dates[-1] = replace(found, is_partial=found.is_partial or last.is_partial)
         else:
-            times.append(Found(clock, *match.span()))
-    for match in matches(_DURATION):
-        if match["hours"] or match["minutes"]:
-            length = round(60 * _number(match["hours"]) + 30 * bool(match["half"]) + _number(match["minutes"]))
-            minutes.append(Found(length, *match.span()))
-            if match["later"] and not times:
-                later = now + dt.timedelta(minutes=length)
-                times.append(Found(later.time().replace(second=0, microsecond=0), *match.span()))
-                dates = dates or [Found(later.date(), *match.span())]
-    return Moments(dates, times, minutes)
+            base = (last and last.value) or anchor or today
+            found = _date(said, match.span(), base if _step(said) in _FOLLOWING else today, anchor, past)
+            if not found:
+                continue
+            if last and link in ("", "の", PAUSE, "の" + PAUSE) and (one := _joined(last, before, found, said, link)):
+                dates[-1] = one
+            else:
+                dates.append(found)
+        before = said
+    return [_checked_by_brackets(found, phrase) for found in dates]
 
 
 def in_place_of(earlier: dt.date, found: Found[dt.date], phrase: Phrase, today: dt.date) -> dt.date | None:
     """「来週の木曜、あ、金曜」: a bare weekday or day keeps the week or month that must have been named before."""
     said, day = phrase.sound[found.start : found.end], found.value
-    if day and re.fullmatch(_WEEKDAY, said) and (earlier - today).days > 7:
+    if day and re.fullmatch(WEEKDAY, said) and (earlier - today).days > 7:
         return earlier + dt.timedelta(day.weekday() - earlier.weekday())
-    if day and re.fullmatch(_DAY, said) and (earlier - today).days > 31:
+    if day and re.fullmatch(DAY, said) and (earlier - today).days > 31:
         return earlier.replace(day=day.day) if day.day <= calendar.monthrange(earlier.year, earlier.month)[1] else None
     return day
 
 
-def _number(word: str | None) -> float:
-    return 0 if not word else float(word) if word[0].isdigit() and word.isascii() else _NUMBERS[word]
+def _step(said: Said) -> str:
+    return said.get("weeks") or said.get("months", "")
+
+
+def _joined(
+    first: Found[dt.date], first_said: Said, second: Found[dt.date], second_said: Said, link: str
+) -> Found[dt.date] | None:
+    """Two neighbours as one date, partial if they disagree. None if they are a list or a correction."""
+    weekday_first, weekday_second = first_said.keys() == {"weekday"}, second_said.keys() == {"weekday"}
+    if weekday_first and weekday_second:
+        return None
+    # The one that says more gives the value, and the other has to fit it.
+    main, other = (first, second) if weekday_second or first.days < second.days else (second, first)
+    day = main.value
+    if not day or not other.value:
+        agrees = False
+    elif weekday_first or weekday_second:
+        ahead = (other.value.weekday() - day.weekday()) % 7
+        agrees = ahead < main.days <= 7
+        if agrees:
+            main = replace(main, value=day + dt.timedelta(ahead), days=1)
+    else:
+        agrees = 0 <= (day - other.value).days < other.days
+    is_numbered = (weekday_first and "day" in second_said) or (weekday_second and "day" in first_said)
+    if not agrees and link in ("", PAUSE) and not is_numbered and (link or first.days == second.days == 1):
+        return None
+    return replace(main, start=first.start, end=second.end, is_partial=main.is_partial or not agrees)
+
+
+def _checked_by_brackets(found: Found[dt.date], phrase: Phrase) -> Found[dt.date]:
+    """The (金) of 15日(金)."""
+    written = _BRACKETED_WEEKDAY.match(phrase.text, phrase.offsets[found.end])
+    is_wrong = written and found.value and WEEKDAYS[found.value.weekday()] != written[1]
+    return replace(found, is_partial=True) if is_wrong else found
 
 
 def _day(word: str) -> int:
     """0 if it is none."""
-    stem = re.sub("(にち|日|か|ひ|しゅうかん)$", "", word)
-    return (_DAY_WORDS | _VAGUE_DAY_WORDS).get(word) or (int(stem) if stem.isdecimal() else _NUMBERS.get(stem, 0))
+    stem = re.sub("(にち|日|か|ひ)$", "", word)
+    return (_DAY_WORDS | _VAGUE_DAY_WORDS).get(word) or (number(stem) if re.fullmatch(NUMBER, stem) else 0)
 
 
-def _date(match: re.Match[str], today: dt.date, anchor: dt.date | None, past: bool) -> Found[dt.date] | None:
-    said = {name: word for name, word in match.groupdict().items() if word}
-    weekday = _WEEKDAY_SOUNDS.index(said["weekday"]) if "weekday" in said else 5 if "weekend" in said else None
+def _date(said: Said, span: Span, today: dt.date, anchor: dt.date | None, past: bool) -> Found[dt.date] | None:
+    if said.keys() & {"day", "months", "month", "first", "last", "nth", "nth_time", "nth_week", "year_end"} or (
+        said.keys() & (_COUNTED - {"count", "week_count"})
+    ):
+        return _calendar_date(said, span, today, past)
+    weekday = WEEKDAY_SOUNDS.index(said["weekday"]) if "weekday" in said else 5 if "weekend" in said else None
     days = 2 if "weekend" in said else 1
-    if "count" in said:
-        offset = _day(said["count"]) * (7 if said["count"].endswith("しゅうかん") else 1)
-        offset *= -1 if said["later"] == "まえ" else 1
+    if "away" in said:
+        offset = _day(said["count"]) if "count" in said else 7 * number(said["week_count"])
+        offset *= -1 if said["away"] == "まえ" else 1
         offset += 0 if weekday is None else weekday - (today.weekday() + offset) % 7
+    elif "weeks" in said and "near" in said:
+        offset = 7 * _STEPS[said["weeks"]] + _NEAR_DAYS[said["near"]]
     elif "weeks" in said:
-        offset = 7 * _AHEAD[said["weeks"]] - today.weekday() + (weekday or 0)
+        offset = 7 * _STEPS[said["weeks"]] - today.weekday() + (weekday or 0)
         if weekday is None:
             offset, days = (0, 7 + offset) if said["weeks"] == "こん" else (offset, 7)
+    elif "new_week" in said:
+        offset = 7 - today.weekday() + (weekday or 0)
     elif weekday is not None:
         offset = -((today.weekday() - weekday) % 7) if past else (weekday - today.weekday() - 1) % 7 + 1
-    elif "anchor" in said:
-        if anchor is None:
-            return None
-        offset = (anchor - today).days + _FROM_ANCHOR[said["anchor"]]
-    elif "near" in said or "tonight" in said:
-        offset = _NEAR_DAYS.get(said.get("near", ""), 0)
+    elif "near" in said or "day_part" in said:
+        offset = _NEAR_DAYS[said["near"]] if "near" in said else _DAY_PARTS[said["day_part"]]
+    elif anchor:
+        offset = (anchor - today).days + (_FROM_ANCHOR[said["anchor"]] if "anchor" in said else 1)
     else:
-        return _calendar_date(said, today, past, match.span())
-    return Found(today + dt.timedelta(offset), *match.span(), days)
-
-
-def _calendar_date(said: dict[str, str], today: dt.date, past: bool, span: tuple[int, int]) -> Found[dt.date] | None:
-    year, month = int(said.get("year", today.year + ("years" in said))), int(_number(said.get("month"))) or today.month
-    day = _day(said["day"]) if "day" in said else 1
-    if said.keys() == {"day"} and not 1 <= day <= 31:
         return None
-    months = _AHEAD.get(said.get("months", ""), 0)
-    if not said.keys() & {"year", "years", "months"} and (month, day) != (today.month, today.day):
-        is_past = (month, day) < (today.month, today.day)
-        months = (is_past - past) * (12 if "month" in said else 1)
-    try:
-        dt.date(year, month, 1)
-        year, month = year + (month - 1 + months) // 12, (month - 1 + months) % 12 + 1
-        length = calendar.monthrange(year, month)[1]
-        day = length if said.get("day") in _LAST_DAY else day
-        return Found(dt.date(year, month, day), *span, 1 if "day" in said else length)
-    except ValueError:
+    try:  # 翌週 with no weekday may mean the same one a week on
+        return Found(today + dt.timedelta(offset), *span, days, days == 7 and _step(said) in _FOLLOWING)
+    except OverflowError:
         return Found(None, *span)
 
 
-def _clock(match: re.Match[str], part: str) -> dt.time | None:
-    if match["noon"]:
-        return dt.time(12)
-    if match["digits"]:
-        hour, minute = map(int, match["digits"].split(":"))
-    else:
-        hour, minute = int(_number(match["hour"])), 30 if match["half"] else int(_number(match["minutes"]))
-    if hour > 23 or minute > 59:
+def _calendar_date(said: Said, span: Span, today: dt.date, past: bool) -> Found[dt.date] | None:
+    if said.keys() == {"day"} and not 1 <= _day(said["day"]) <= 31:
         return None
-    # With no part of the day named, 1 to 7 o'clock is in the afternoon.
-    afternoon = {
-        "": range(1, 8),
-        "noon": range(1, 6),
-        "afternoon": range(12),
-        "evening": range(4, 12),
-        "night": range(9, 12),
-    }
-    padded = match["digits"] and match["digits"].startswith("0")
-    hour += 12 * (hour in afternoon.get(part, ()) and not padded)
-    if hour == 12 and part in ("evening", "night"):
-        hour = 0
-    return dt.time(*divmod((60 * hour + (-minute if match["to"] else minute)) % 1440, 60))
+    year = _year(said, today)
+    month = 12 if "year_end" in said else number(said["month"]) if "month" in said else today.month
+    if not 1 <= month <= 12:
+        return Found(None, *span)
+    index = 12 * (year or today.year) + month - 1
+    if "away" in said:
+        count = number(said.get("month_count")) + 12 * number(said.get("year_count"))
+        count += ("one_month" in said) + 6 * ("half_year" in said)
+        index += -count if said["away"] == "まえ" else count
+    elif "months" in said:
+        index += _STEPS[said["months"]]
+    elif year is None:  # the coming one, or the latest
+        day, days, _ = _day_in_month(said, today.year, month, today)
+        if (month, day) > (today.month, today.day) if past else (month, day + days - 1) < (today.month, today.day):
+            index += (-1 if past else 1) * (12 if said.keys() & {"month", "year_end"} else 1)
+    year, month = index // 12, index % 12 + 1
+    try:
+        day, days, is_partial = _day_in_month(said, year, month, today)
+        return Found(dt.date(year, month, day), *span, days, is_partial)
+    except ValueError:
+        return Found(None, *span, is_partial="day" not in said)
 
 
-_ERAS = {"れえわ": 2018, "へえせえ": 1988, "しょおわ": 1925}
+def _year(said: Said, today: dt.date) -> int | None:
+    if "year" in said:
+        return int(said["year"].translate(str.maketrans("零〇一二三四五六七八九", "00123456789")))
+    if "year_2000" in said:
+        return 2000 + number(said["year_2000"])
+    if "era" in said:
+        return era_year(said["era"], said["era_year"])
+    return today.year + _YEARS[said["years"]] if "years" in said else None
 
 
-def find_month(phrase: Phrase, years: list[tuple[int, int, int]]) -> str | None:
-    """YYYY-MM, or YYYY when no month is said. `years` holds the phrase's numbers, each with its span."""
-    sound = phrase.sound
-    era = re.search(rf"({'|'.join(_ERAS)})、?(?:がんねん|({_N})ねん)", sound)
-    western = [(value, end) for value, _, end in years if 1950 <= value <= 2100]
-    if not era and not western:
-        return None
-    year, end = (_ERAS[era[1]] + int(_number(era[2]) or 1), era.end()) if era else western[-1]
-    *_, month = None, *re.finditer(rf"({_N})(?:がつ|つき|げつ)", sound[end:])  # the last, which corrects any other
-    return f"{year}-{int(_number(month[1])):02}" if month and 1 <= _number(month[1]) <= 12 else str(year)
-
-
-def spoken_date(day: dt.date, today: dt.date) -> str:
-    near = {0: "今日、", 1: "明日、"}.get((day - today).days, "")
-    return (
-        f"{near}{'' if day.year == today.year else f'{day.year}年'}{day.month}月{day.day}日{WEEKDAYS[day.weekday()]}曜"
-    )
-
-
-def spoken_time(clock: dt.time) -> str:
-    return f"{clock.hour}時{'半' if clock.minute == 30 else f'{clock.minute}分' if clock.minute else ''}"
-
-
-def spoken_minutes(minutes: int) -> str:
-    hours, rest = divmod(abs(minutes), 60)
-    return (
-        f"{f'{hours}時間' if hours else ''}{'半' if hours and rest == 30 else f'{rest}分' if rest or not hours else ''}"
-    )
+def _day_in_month(said: Said, year: int, month: int, today: dt.date) -> tuple[int, int, bool]:
+    """The day, which the month may not have; how many days are meant; and whether it is a guess."""
+    opens_on, length = calendar.monthrange(year, month)
+    nth = number(said.get("nth") or said.get("nth_time") or said.get("nth_week") or "1")
+    if "weekday" in said:
+        weekday = WEEKDAY_SOUNDS.index(said["weekday"])
+        first = 1 + (weekday - opens_on) % 7
+        day = first + 7 * ((length - first) // 7 if "last" in said else nth - 1)
+        # 2週目の火曜 is the second Tuesday to some, and in the calendar's second row to others.
+        return day, 1, "nth_week" in said and weekday < opens_on
+    if "nth_week" in said:
+        monday = 7 * nth - 6 - opens_on
+        return max(monday, 1), min(monday + 6, length) - max(monday, 1) + 1, True
+    if "third" in said:
+        day = _THIRDS[said["third"]]
+        return day, 10 if day < 21 else length - 20, True
+    if "day" in said:
+        return _day(said["day"]), 1, False
+    if said.keys() & {"last", "year_end"}:
+        return length, 1, False
+    if "first" in said:
+        return 1, 1, False
+    return (min(today.day, length), 1, False) if "away" in said else (1, length, _step(said) in _FOLLOWING)

@@ -9,8 +9,8 @@ from zlib import crc32
 from voice_agent.agent.arguments import Choice, Code, Date, Place, Time, Value
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.codes import Spelling, find_codes
-from voice_agent.japanese.dates import find_moments
 from voice_agent.japanese.lexicon import Lexicon
+from voice_agent.japanese.moments import find_moments
 from voice_agent.japanese.names import Mention, Names
 from voice_agent.japanese.numbers import Number, find_numbers
 from voice_agent.japanese.phrase import PAUSE, Phrase

@@ -13,7 +13,10 @@ from voice_agent.agent import arguments as kinds
 from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Intent, Request
-from voice_agent.japanese.dates import Found, find_moments, find_month, in_place_of
+from voice_agent.japanese.calendar_words import Found
+from voice_agent.japanese.dates import in_place_of
+from voice_agent.japanese.moments import find_moments
+from voice_agent.japanese.months import find_month
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase

@@ -9,7 +9,7 @@ import numpy as np
 from voice_agent.agent.arguments import Label, Place
 from voice_agent.agent.statement import Arguments, Statement
 from voice_agent.agent.tool import Tool
-from voice_agent.japanese.dates import find_month
+from voice_agent.japanese.months import find_month
 from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import PAUSE, sound_of
 from voice_agent.japanese.quantities import Quantity
