@@ -28,6 +28,7 @@ def answer(*wanted, finish="stop", prose=""):
 class Scripted(BaseHTTPRequestHandler):
     def do_POST(self):
         self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.server.keys.append(self.headers.get("Authorization", ""))
         step = self.server.script.pop(0) if self.server.script else answer()
         if step == HANG:
             self.server.over.wait()
@@ -43,7 +44,7 @@ class Scripted(BaseHTTPRequestHandler):
 @pytest.fixture
 def llm():
     with ThreadingHTTPServer(("127.0.0.1", 0), Scripted) as server:
-        server.requests, server.script, server.over = [], [], threading.Event()
+        server.requests, server.keys, server.script, server.over = [], [], [], threading.Event()
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         yield server
         server.over.set()

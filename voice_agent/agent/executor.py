@@ -4,8 +4,9 @@ import sqlite3
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from datetime import date
 
-from voice_agent.agent.arguments import Number, Text
+from voice_agent.agent.arguments import Date, Number, Text
 from voice_agent.agent.context import Context
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.reply import Reply, Signal
@@ -134,5 +135,9 @@ def _question(tool: Tool, name: str) -> str:
 
 
 def _doubt(tool: Tool, intent: Intent) -> Ask:
+    value = intent.arguments[intent.doubtful]
+    if isinstance(tool.kinds[intent.doubtful], Date):
+        day = date.fromisoformat(value)
+        return Ask(f"日にちが、はっきりしません。{day.month}月{day.day}日ですか？", intent.doubtful, value)
     said = tool.spoken(intent.arguments) or tool.description
-    return Ask(f"{said}、ですか？", intent.doubtful, intent.arguments[intent.doubtful])
+    return Ask(f"{said}、ですか？", intent.doubtful, value)

@@ -14,7 +14,10 @@ from voice_agent.agent.examples import EARLIER
 from voice_agent.agent.statement import Said
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Request
-from voice_agent.japanese.dates import Found, find_moments, find_month, in_place_of
+from voice_agent.japanese.calendar_words import Found
+from voice_agent.japanese.dates import in_place_of
+from voice_agent.japanese.moments import find_moments
+from voice_agent.japanese.months import find_month
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase
@@ -177,7 +180,11 @@ class SlotFiller:
     ) -> Slot | None:
         days = (self._request.focus.get(other) for other, its in tool.kinds.items() if isinstance(its, kinds.Date))
         talked_about = next(filter(None, days), None)
-        anchor = date.fromisoformat(talked_about) if talked_about else None
+        standing = (others.get(other) for other, its in tool.kinds.items() if isinstance(its, kinds.Date))
+        day = next(
+            (day for day in standing if day and not whole and not kinds.Date().problem(day, {}, ())), talked_about
+        )
+        anchor = date.fromisoformat(day) if day else None
         part = others.get(kind.part, "") if isinstance(kind, kinds.Time) else ""
         moments = find_moments(phrase, self._request.now, anchor, part)
         if isinstance(kind, kinds.Days):
@@ -202,7 +209,8 @@ class SlotFiller:
             value = in_place_of(date.fromisoformat(others[name]), found[-1], phrase, self._request.now.date())
         if value is None:  # it does not exist, and the checks will say so
             return Slot(phrase.written(found[-1].start, found[-1].end))
-        return Slot(value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"))
+        is_a_guess = found[-1].is_partial and not tool.effects.read_only
+        return Slot(value.strftime("%Y-%m-%d" if isinstance(kind, kinds.Date) else "%H:%M"), doubtful=is_a_guess)
 
     def _learnt_choice(self, head: str, name: str, choice: kinds.Choice, piece: Piece) -> Slot | None:
         label, probability = piece.guess(head)
