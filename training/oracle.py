@@ -45,6 +45,7 @@ def before_any_training(rows: Sequence[Row]) -> list[float]:
         "varied_name": -1,
         "plausible_1": 1,
         "like_cue_lead": 2,
+        "like_lean_lead": 3,
         "option_named": 2,
         "other_named": -2,
         "numbers_lag": -1,

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
-from voice_agent.api import COUNT, Filing, Quantity, read
+from voice_agent.api import Filing, Quantity, read
 
 from . import finding
 from .filing_setting import Setting, room_argument, usualness
@@ -37,7 +37,7 @@ class NumberFiler:
             )
         if not quantities:
             yield Filing([self._call(name, room, None)[0]])
-        elif quantities[-1].unit == COUNT or (quantities[-1].unit == "年" and said.month):
+        elif quantities[-1].is_count or (quantities[-1].unit == "年" and said.month):
             yield self._setting.note(said.words, name)
         elif len(quantities) == 1 and len(listed := self._listed_measures()) > 1:
             yield self._several([(name.measuring(measure), quantities[0]) for measure in listed], room)

@@ -112,6 +112,8 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
     if sound.startswith(("ええと", "ええっと"), piece.start()):
         return False
     written = phrase.written(*piece.span())
+    if written == "ケー" and sound.startswith(("す", "じ", "ぶる"), piece.end()):
+        return False
     if re.search(f"(?![{KANJI_NUMERALS}])[一-鿿]", written) and not run.isalpha():  # the ごう of 20号
         return False
     # Beside Latin text or digits, hiragana is a word of the sentence: the えー of えー、CS230 or the に of CS230に.
@@ -120,7 +122,7 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
     if piece[0] in ("に", "ご", "いい", "いっ") and written != "イー":
         rest = sound[piece.end() :]
         return bool(run) and (
-            not rest or rest.startswith((PAUSE, "です", "お", "が", "わ", "は")) or bool(_PIECE.match(rest))
+            not rest or rest.startswith((PAUSE, "です", "お", "が", "わ", "は", "の")) or bool(_PIECE.match(rest))
         )
     return True
 

@@ -10,6 +10,7 @@ from voice_agent.japanese.numbers import Number
 from voice_agent.japanese.phrase import Phrase
 
 MILLIMETRES, YEN, COUNT, KILO = "mm", "円", "count", "キロ"
+NUMBERED = "番"  # which one, and not how many
 _LENGTH_UNIT = re.compile(
     "、?(?:(?P<mm>みり(?:めえとる|めえたあ)?|MM)|(?P<cm>せんち(?:めえとる|めえたあ)?|CM)"
     "|(?P<m>めえとる|めえたあ?|M(?![A-Z2]))|(?P<shaku>[しじ]ゃく)|(?P<sun>[すず]ん(?!ぽ))|(?P<ken>けん(?=$|はん|、|です)))"
@@ -28,24 +29,27 @@ _HEARD_UNITS = {
 _OTHER_UNITS = [(unit, re.compile(sound)) for unit, sound in _HEARD_UNITS.items()]
 # Matched on the written text, as readings like かい and ど also begin other words.
 _WRITTEN_UNIT = re.compile(
-    "(?P<unit>人工|時間|トン|[号年度℃坪畳帖%分秒]|°C)|[回枚個階時月日人本台番軒件歳段つ口穴式面組箱袋缶匹頭杯錠包束]|[かカヶケ箇][所月]|セット"
+    "(?P<unit>人工|時間|週間|トン|番(?!目)|[号年度℃坪畳帖%分秒日]|°C)|[回枚個階時月人本台番軒件歳段つ口穴式面組箱袋缶匹頭杯錠包束]|[かカヶケ箇][所月]|セット"
 )
 _KANA_COUNTER = re.compile(
-    "かしょ|まい|[ほぼぽ]ん|だい(?!たい)|[くぐ]ち|かい|しき|けーす|ケース|せっと|はこ|ぱっく|[ひぴび]き|ふくろ|こ(?![こちっのれ])"
+    "かしょ|まい|[ほぼぽ]ん|だい(?!たい)|[くぐ]ち|かい|しき|けーす|ケース|せっと|はこ|ぱっく|[ひぴび]き|ふくろ|こ(?![こちっのれうー])"
+)
+_KANA_UNIT = re.compile(
+    "(?P<度>ど(?![おこれんあ]))|(?P<番>ばん(?!め))|(?P<日>にち)|(?P<週間>しゅうかん)|(?P<時間>じかん)|(?P<分>[ふぷ]ん)"
 )
 _LARGEST_KANA_COUNT = 30
-_NATIVE_COUNTS = (
-    "ひとつ|ひとり|(?<![0-9])[1一]人",
-    "ふたつ|ふたり|(?<![0-9])[2二]人",
-    "みっつ",
-    "よっつ",
-    "いつつ",
-    "むっつ",
-    "ななつ",
-    "やっつ",
-    "ここのつ",
-)
-_NATIVE_COUNT = re.compile("|".join(f"({words})" for words in _NATIVE_COUNTS))
+# Words in whose sound no numeral can be found.
+_WHOLE_WORDS = {
+    word: (count, unit)
+    for unit, counts in {
+        COUNT: "ひとつ,ひとり,1人,一人 ふたつ,ふたり,2人,二人 みっつ よっつ いつつ むっつ ななつ やっつ ここのつ",
+        "日": "1日,一日 ふつか,2日,二日 みっか,3日,三日 よっか,4日,四日 5日,五日 むいか,6日,六日 7日,七日 8日,八日",
+        NUMBERED: "1番",
+    }.items()
+    for count, words in enumerate(counts.split(), 1)
+    for word in words.split(",")
+}
+_WHOLE_WORD = re.compile(f"(?<![0-9十])(?:{'|'.join(_WHOLE_WORDS)})(?!目)")
 _MINUS = re.compile("(?:(?:まいなす|れえか|ひょおてんか)、?|(?<![0-9A-Z])-)$")
 # A larger unit and the smaller part that may follow it: what that may be called, how many make one, and its limit.
 _PARTS = {
@@ -69,6 +73,11 @@ class Quantity:
     @property
     def is_length(self) -> bool:
         return self.unit in ("", MILLIMETRES)
+
+    @property
+    def is_count(self) -> bool:
+        """It counts, numbers or times something, and is no measure of a thing."""
+        return self.unit in (COUNT, NUMBERED, "秒", "分", "時間", "日", "週間", "トン")
 
     def as_length(self) -> "Quantity":
         """In whole millimetres. A bare 1.7 is metres and 42.5 centimetres, subject to a question."""
@@ -126,16 +135,11 @@ def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]
     for half in re.finditer("半間|はん[けげ]ん", phrase.text):
         start, end = map(phrase.position, half.span())
         found.append(Quantity(round(30 * _SUN), start, end, True, MILLIMETRES))
-    for word in _NATIVE_COUNT.finditer(phrase.text):
-        start, end = map(phrase.position, word.span())
+    for word in _WHOLE_WORD.finditer(phrase.text):
+        (start, end), (count, unit) = map(phrase.position, word.span()), _WHOLE_WORDS[word[0]]
         if all(end <= other.start or other.end <= start for other in found):
             found.append(
-                Quantity(
-                    (word.lastindex or 0) + (0.5 if phrase.text.startswith("半", word.end()) else 0),
-                    start,
-                    end,
-                    unit=COUNT,
-                )
+                Quantity(count + (0.5 if phrase.text.startswith("半", word.end()) else 0), start, end, unit=unit)
             )
     return sorted(found, key=lambda quantity: quantity.start)
 
@@ -153,8 +157,8 @@ def _unit_after(phrase: Phrase, number: Number) -> tuple[Decimal | int, str, int
     heard = _LENGTH_UNIT.match(sound, number.end)
     if heard and (heard.lastgroup in ("mm", "cm", "m") or number.value <= _LARGEST_KANA_COUNT):
         return _SCALES[str(heard.lastgroup)], MILLIMETRES, heard.end()
-    if not phrase.is_spelled and re.match("ど(?![おこれんあ])", sound[number.end :]):
-        return 0, "度", number.end + 1
+    if not phrase.is_spelled and (word := _KANA_UNIT.match(sound, number.end)):
+        return 0, str(word.lastgroup), word.end()
     counter = _KANA_COUNTER.match(phrase.text, offset)
     if counter and number.value <= _LARGEST_KANA_COUNT and (number.certain or not phrase.is_spelled):
         return 0, COUNT, phrase.position(counter.end())

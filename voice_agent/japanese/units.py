@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from voice_agent.japanese.quantities import KILO, MILLIMETRES, Quantity
+from voice_agent.japanese.quantities import KILO, MILLIMETRES, NUMBERED, Quantity
 
 # For each dimension, each unit's size and its spellings, in Japanese and as the end of an argument's name.
 _DIMENSIONS = {
@@ -14,6 +14,7 @@ _DIMENSIONS = {
     "mass": {1: "mg ミリグラム milligram", 1000: "g グラム gram", 10**6: "kg キログラム kilogram", 10**9: "t トン ton tonne"},
     "volume": {1: "ml cc ミリリットル シーシー milliliter millilitre", 1000: "l リットル liter litre"},
     "time": {1: "s 秒 sec second", 60: "min 分 minute", 3600: "h 時間 hour"},
+    "days": {1: "日 day", 7: "週間 週 week"},
 }  # fmt: skip
 _UNITS = {
     spelling: (dimension, size)
@@ -39,6 +40,12 @@ def said_unit(quantity: Quantity) -> str:
     return _SAID_LENGTHS.get(quantity.scale, MILLIMETRES) if quantity.unit == MILLIMETRES else quantity.unit
 
 
+def dimension_of(quantity: Quantity) -> str:
+    """Or its unit, if that is the only one of its kind."""
+    unit = said_unit(quantity)
+    return "mass" if unit == KILO else _UNITS.get(unit.lower(), (unit, 0))[0]
+
+
 def _measure(unit: str, other: str) -> tuple[str, int] | None:
     """キロ and ミリ are short for whichever dimension the other unit has."""
     dimension = _UNITS.get(other.lower(), ("length" if unit != KILO else "mass", 0))[0]
@@ -55,7 +62,7 @@ def agreement(quantity: Quantity, unit: str) -> int:
     mine, its = _measure(said, unit), _measure(unit, said)
     if mine and its:
         return 1 if mine[0] == its[0] else -1
-    return int(bool(said) and said == unit)
+    return 1 if said and said == unit else -1 if NUMBERED in (said, unit) and (mine or its) else 0
 
 
 def value_in(quantity: Quantity, unit: str) -> Decimal:

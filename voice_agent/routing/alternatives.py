@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from voice_agent.agent.arguments import Choice, Code, Named, Value
+from voice_agent.agent.arguments import Choice, Code, Integer, Named, Value
 from voice_agent.agent.statement import Said
 from voice_agent.agent.tool import Tool
 from voice_agent.routing.likeness import compare, option_key
@@ -38,7 +38,9 @@ def options(tool: Tool, name: str, kind: Choice, piece: Piece) -> list[Alternati
 
     def alternative(value: Value) -> Alternative:
         like = likeness.get(value, {})
-        signs = {f"option_{key}": like.get(key, 0) for key in ("cue_lead", "near_lead", "nearest", "near_share")}
+        signs = {
+            f"option_{key}": like.get(key, 0) for key in ("cue_lead", "lean_lead", "near_lead", "nearest", "near_share")
+        }
         signs |= {
             "option_named": named.get(value) is True,
             "option_nearly_named": named.get(value) is False,
@@ -52,7 +54,7 @@ def options(tool: Tool, name: str, kind: Choice, piece: Piece) -> list[Alternati
         if value not in named:
             has_names = bool((option := kind.option(value)) and option.names)
             signs |= {f"unnamed_{key}": sign for key, sign in signs.items()} | {f"unnamed_{has_names}": 1}
-        promise = 3 * (value in named) + odds.get(value, 0) + like.get("near_share", 0) + like.get("cue_lead", 0)
+        promise = 3 * (value in named) + odds.get(value, 0) + like.get("lean", 0) + like.get("cue_lead", 0)
         return Alternative(value, signs, promise - signs["other_named"] * 2)
 
     found = sorted((alternative(option.value) for option in kind.options), key=lambda each: -each.promise)
@@ -70,7 +72,8 @@ def options(tool: Tool, name: str, kind: Choice, piece: Piece) -> list[Alternati
 def carried(tool: Tool, name: str, breath: Sequence[Said], before: Sequence[Said]) -> Iterator[Alternative]:
     """What was last given for an argument of this name: the subject, which nobody repeats."""
     kind, calls = tool.kinds[name], [*before, *breath]
-    if not isinstance(kind, Choice | Code | Named):
+    is_a_numbered_subject = type(kind) is Integer and name == next(iter(tool.kinds))
+    if not (isinstance(kind, Choice | Code | Named) or is_a_numbered_subject):
         return
     for age, (earlier, arguments) in enumerate(reversed(calls)):
         if name in arguments and not kind.problem(arguments[name], {}, [arguments[name]]):
@@ -81,6 +84,7 @@ def carried(tool: Tool, name: str, breath: Sequence[Said], before: Sequence[Said
                 "subject_of_the_same_tool": earlier == tool.name,
                 "subject_comes_first": name == next(iter(tool.kinds)),
                 "subject_is_required": name in tool.required,
+                "subject_is_a_number": isinstance(kind, Integer),
                 "subject_is_a_code": isinstance(kind, Code),
             }
             yield Alternative(arguments[name], signs, 2.2)

@@ -29,6 +29,9 @@ class Analysis:
     masked: list[tuple[int, int]]
     numbers: list[Number]  # those that are no part of a code
     quantities: list[Quantity]  # the same, with their units
+    with_moments: list[
+        Quantity
+    ]  # those, and the numbers within moments: for a tool with no date, 6日 is a count of days
     codes: list[Spelling]
     moments: dict[tuple[int, int], str]
     terms: list[Mention[str]]  # each with its kind, such as "things"
@@ -102,11 +105,19 @@ class Analyzer:
         for quantity in quantities:  # 8センチ5ミリ is one number, which no cut may part
             if len(parts := [n for n in numbers if quantity.start <= n.start < quantity.end]) > 1:
                 number_symbols[quantity.start, parts[-1].end] = NUMBER
+        every = [n for n in find_numbers(phrase, masked) if n.start not in coded] if moments else numbers
+        with_moments = find_quantities(phrase, every) if moments else quantities
+        moments = {
+            span: kind for span, kind in moments.items() if not any(q.start < span[0] < q.end for q in with_moments)
+        }
+        quantities = [q for q in with_moments if not any(start < q.end and q.start < end for start, end in moments)]
         name_symbols = {span: _name_symbol(keys) for span, keys in spans.items()}
         term_symbols = {(term.start, term.end): _name_symbol(term.value) for term in terms}
         sound = _rewrite(phrase.sound, number_symbols)[0].replace(PAUSE, "")
         shape, starts = _rewrite(phrase.sound, number_symbols, term_symbols | name_symbols)
-        return Analysis(phrase, mentions, masked, numbers, quantities, codes, moments, terms, sound, shape, starts)
+        return Analysis(
+            phrase, mentions, masked, numbers, quantities, with_moments, codes, moments, terms, sound, shape, starts
+        )
 
 
 def _sort(key: str, choice: Choice, toolbox: Toolbox) -> str:

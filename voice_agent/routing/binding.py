@@ -9,7 +9,7 @@ from itertools import permutations
 from statistics import fmean, pstdev
 from typing import Any, NamedTuple
 
-from voice_agent.agent.arguments import Code, Days, Integer, Length, Minutes, Number, Yen
+from voice_agent.agent.arguments import Code, Date, Days, Integer, Length, Minutes, Number, Time, Yen
 from voice_agent.agent.examples import Example
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, sound_of
@@ -54,13 +54,17 @@ class Binding(NamedTuple):
 
 
 def numeric_arguments(tool: Tool) -> dict[str, Number]:
+    """Beside a date, days are the length of the period that it names."""
+    of_moments = (Minutes, Days) if any(isinstance(kind, Date) for kind in tool.kinds.values()) else (Minutes,)
     return {
-        n: kind for n, kind in tool.kinds.items() if isinstance(kind, Number) and not isinstance(kind, Minutes | Days)
+        name: kind for name, kind in tool.kinds.items() if isinstance(kind, Number) and not isinstance(kind, of_moments)
     }
 
 
 def codes_apart(tool: Tool, analysis: Analysis, wants_one: bool = True) -> tuple[list[str], Analysis]:
     """The tool's codes, and the analysis without their digits. Digits alone are a code only when it `wants_one`."""
+    if not any(isinstance(kind, Date | Time | Minutes) for kind in tool.kinds.values()):
+        analysis = replace(analysis, quantities=analysis.with_moments)
     if not any(isinstance(kind, Code) for kind in tool.kinds.values()):
         return [], analysis
     spans = [(code.code, code.start, code.end) for code in analysis.codes if not code.code.isdigit()]
@@ -262,7 +266,9 @@ def _habits(kinds: Mapping[str, Number], given: Sequence[Mapping[str, Heard]]) -
     for name, kind in kinds.items():
         its = [each[name] for each in given if name in each]
         spoken = Counter(said_unit(number.quantity) for number in its if number.quantity.unit).most_common(1)
-        usual = MILLIMETRES if isinstance(kind, Length) else YEN if isinstance(kind, Yen) else ""
+        usual = next(
+            (unit for sort, unit in ((Length, MILLIMETRES), (Yen, YEN), (Days, "日")) if isinstance(kind, sort)), ""
+        )
         unit = usual or kind.unit or unit_in_name(name) or (spoken[0][0] if spoken else "")
         sizes = [_logarithm(float(value_in(number.quantity, unit))) for number in its] or [0]
         cues = Counter(cue for number in its for cue in number.cues)
@@ -270,3 +276,12 @@ def _habits(kinds: Mapping[str, Number], given: Sequence[Mapping[str, Heard]]) -
             len(its), dict(cues), unit, fmean(sizes), math.hypot(pstdev(sizes), 0.25 + 1.5 / (len(its) + 1))
         )
     return habits
+
+
+def share_habits(habits: Mapping[str, dict[str, Habits]]) -> None:
+    """An argument that several tools have, such as the subject's number, is said alike in all of them."""
+    for name in {name for its in habits.values() for name in its}:
+        same = [its[name] for its in habits.values() if name in its and its[name].seen]
+        units = Counter(each.unit for each in same if each.unit).most_common(1)
+        for its in (its for its in habits.values() if name in its and units):
+            its[name].unit = its[name].unit or units[0][0]

@@ -21,6 +21,18 @@ from voice_agent.routing.pieces import Piece
 from voice_agent.routing.reader import ASIDE, ASKS, BEGINS, CHATS, CORRECTS, KEPT, NAME, ORDERS, PLACE, VALUE, mood_of
 
 Row = dict[str, float]
+# Grammar that an ending shows, whatever the verb. Only the ranker says what it is worth.
+_ENDINGS = {
+    name: re.compile(f"({words})[ねなよやわ]*$")
+    for name, words in {
+        "forbidding": "(ないで|ねえで|んで|んといて|んとって|んとき|ずに)(おいて|いて|ください|ええ|いい|けろ|くれ|ほしい)?|[うくすつぬむる]な|なくて(も)?いい|だめ",
+        "asking": "[すた]か|かな[あ]?|っけ|かい[の]?|かしら|んか|のか|[るた]の|やろ|でしょ[お]?",
+        "reporting": "んだって|らしい|そおです|そおだ|って(いってた)?|んやて",
+        "requesting": "[てで](ください|くれ[る]?|おいて|ちょおだい|けろ)?|といて|とって|おねがい(します)?",
+        "past": "[たっ]た|ました|でした|[いしりきえんれけめ][ただ]",
+        "chatting": "ですね|ですよ|ますよ|ますね|よね|なあ|ねえ|けど|から|のに",
+    }.items()
+}
 _LIST_JOINT = re.compile("(の[^、]{2,5})?[ともや]、?")
 
 
@@ -58,6 +70,7 @@ def of_the_words(piece: Piece) -> Row:
         "inner_cut": float(structure.cuts[1:, BEGINS].max(initial=0)),
         "inner_correction": float(structure.cuts[1:, CORRECTS].max(initial=0)),
         "opens_correction": float(structure.cuts[0, CORRECTS]),
+        **{f"ends_{name}": bool(ending.search(piece.phrase.sound.rstrip(PAUSE))) for name, ending in _ENDINGS.items()},
         "has_terms": bool(analysis.terms),
         "has_codes": any(code.is_certain for code in analysis.codes),
         "has_names": any(mention.exact for found in analysis.mentions.values() for mention in found),
@@ -67,7 +80,7 @@ def of_the_words(piece: Piece) -> Row:
         "asks_by_mood": _mood(piece, ASKS),
         "orders": _mood(piece, ORDERS),
     }
-    for key in ("cue", "nearest"):
+    for key in ("cue", "nearest", "overall"):
         row[f"best_{key}"] = max((its.get(key, 0) for name, its in piece.likeness.items() if name != IGNORE), default=0)
         row[f"own_side_talk_{key}"] = piece.likeness.get(IGNORE, {}).get(key, 0)
     for label in (IGNORE, DECLINE, AMEND, LIKEWISE):
@@ -116,7 +129,7 @@ def of_what_is_left(tool: Tool | None, calls: Sequence[Arguments], piece: Piece,
     explained = np.array([symbol == PAUSE for symbol in sound])
     for start, end in _explained(tool, calls, piece) if tool else ():
         explained[start:end] = True
-    for quantity in analysis.quantities:
+    for quantity in analysis.with_moments:
         explained[quantity.start : quantity.end] |= quantity.start in used
     numbers = [quantity for quantity in analysis.quantities if not explained[quantity.start]]
     names = [

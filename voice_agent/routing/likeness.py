@@ -15,7 +15,7 @@ from voice_agent.agent.labels import IGNORE
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, read
-from voice_agent.japanese.units import said_unit
+from voice_agent.japanese.units import dimension_of
 from voice_agent.japanese.words import is_negated
 from voice_agent.routing.analysis import Analysis, Analyzer, is_slot
 from voice_agent.routing.linear import Floats
@@ -34,15 +34,23 @@ class Portrait:
     cues: dict[str, float]  # for each run of sounds or kanji, how much it speaks for this and for nothing else
     traits: dict[str, float]  # the share of the examples that have each
     bare: float = 0  # the share that have no telling cue
+    centre: Sequence[float] = ()  # of its own and its rivals' meanings, which is the trade that they share
+    direction: Sequence[float] = ()  # from there, towards it and away from its rivals
 
     def __post_init__(self) -> None:
-        self._vectors = np.array(self.meanings, np.float32)
+        arrays = (np.array(each, np.float32) for each in (self.meanings, self.centre, self.direction))
+        self._vectors, self._centre, self._direction = arrays
 
     def as_json(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_vectors"}
+        return {name: value for name, value in vars(self).items() if not name.startswith("_")}
 
     def cosines(self, meaning: Floats) -> Floats:
         return np.sort(self._vectors @ meaning)[::-1]
+
+    def lean(self, meaning: Floats) -> float:
+        """About 1 for one of its examples, and 0 for a rival's."""
+        apart = meaning - self._centre
+        return float(apart @ self._direction / (np.linalg.norm(apart) + 1e-6))
 
     def cue(self, cues: Iterable[str]) -> tuple[float, float]:
         """The strongest, and all together."""
@@ -67,13 +75,23 @@ def traits_of(analysis: Analysis) -> dict[str, set[str]]:
     lettered = [code.code for code in analysis.codes if not code.code.isdigit()]
     return {
         "numbers": {f"#{min(len(analysis.quantities), 3)}"},
-        "units": {f"unit {said_unit(quantity)}" for quantity in analysis.quantities},
+        "units": {f"unit {dimension_of(quantity)}" for quantity in analysis.quantities},
         "codes": {"code " + re.sub(r"\d", "9", re.sub("[A-Z]", "A", code.replace("-", ""))) for code in lettered}
         or {"no code"},
         "names": {f"name {key}" for key, found in analysis.mentions.items() if any(m.exact for m in found)}
         or {"no name"},
         "negated": {f"negated {is_negated(analysis.phrase)}"},
     }
+
+
+def _directions(groups: Mapping[str, Sequence[tuple[Analysis, Floats]]]) -> tuple[list[float], dict[str, list[float]]]:
+    """Ridge regression, which from so few examples does better than the nearest of them."""
+    meanings = np.array([meaning for its in groups.values() for _, meaning in its])
+    apart = meanings - meanings.mean(axis=0)
+    apart /= np.linalg.norm(apart, axis=1, keepdims=True) + 1e-6
+    members = np.repeat(np.eye(len(groups)), list(map(len, groups.values())), axis=0)
+    weights = np.linalg.solve(apart.T @ apart + np.eye(apart.shape[1]), apart.T @ members)
+    return meanings.mean(axis=0).round(4).tolist(), dict(zip(groups, weights.T.round(4).tolist(), strict=True))
 
 
 def _portraits(
@@ -85,7 +103,7 @@ def _portraits(
         name: {cue: n / len(its) for cue, n in Counter(c for each in its for c in each).items()}
         for name, its in cues.items()
     }
-    portraits = {}
+    portraits, (centre, directions) = {}, _directions(groups)
     for name, its in groups.items():
         strengths = {}
         for cue, share in shares[name].items():
@@ -97,7 +115,9 @@ def _portraits(
         traits = Counter(trait for analysis, _ in its for sort in traits_of(analysis).values() for trait in sort)
         meanings = [meaning.round(4).tolist() for _, meaning in its]
         telling = {cue: strength for cue, strength in strengths.items() if strength > 0.02}
-        portraits[name] = Portrait(meanings, telling, {trait: n / len(its) for trait, n in traits.items()}, bare)
+        portraits[name] = Portrait(
+            meanings, telling, {trait: n / len(its) for trait, n in traits.items()}, bare, centre, directions[name]
+        )
     return portraits
 
 
@@ -138,7 +158,7 @@ def _of_options(
             its = [(analyze(read(word)), meaning) for word, meaning in zip(names, embed(names), strict=True)]
             its += [each[1:] for each in examples if each[0].arguments.get(name) == option.value]
             groups[option_key(tool, name, option.value)] = its
-        portraits |= _portraits(groups, background)
+        portraits |= _portraits(groups, background) if groups else {}
     return portraits
 
 
@@ -161,12 +181,13 @@ def compare(
         if meaning is not None:
             cosines = portrait.cosines(meaning)
             rows[name] |= {"nearest": float(cosines[0]), "near": float(cosines[:3].mean())}
+            rows[name] |= {"lean": (lean := portrait.lean(meaning)), "overall": lean + together / 2}
     total = sum(math.exp(_SHARPNESS * row.get("near", 0)) for row in rows.values())
     for name, row in list(rows.items()):
         rivals = [other for other_name, other in rows.items() if other_name != name]
         leads = {
             f"{key}_lead": row[key] - max((r[key] for r in rivals), default=0)
-            for key in ("cue", "cues", "nearest", "near")
+            for key in ("cue", "cues", "nearest", "near", "lean", "overall")
             if key in row
         }
         share = {"near_share": math.exp(_SHARPNESS * row["near"]) / total} if "near" in row else {}

@@ -30,7 +30,7 @@ from voice_agent.routing.model import ABSENT, END, START
 from voice_agent.routing.pieces import Piece
 
 _OUTWEIGHS_A_NAME = 0.7
-_MOST_FILLINGS, _MOST_BINDINGS, _BINDING_MARGIN = 8, 3, 5.0
+_MOST_FILLINGS, _MOST_BINDINGS, _BINDING_MARGIN = 8, 4, 6.0
 
 
 class Slot(NamedTuple):
@@ -77,6 +77,14 @@ class SlotFiller:
         if numeric and not is_filed:
             found = _with_numbers(found[0], bindings(tool, piece.model.habits[tool.name], analysis, known))
         for name, kind in tool.kinds.items():
+            if name in numeric and has_few and whole and not is_filed and name not in known:
+                subjects = list(carried(tool, name, breath, before))
+                found += [
+                    f.plus({name: Slot(v)}, signs, -0.3)
+                    for f in found
+                    if name not in f.slots
+                    for v, signs, _ in subjects
+                ]
             is_the_filers = is_filed and not isinstance(kind, kinds.Utterance) and type(kind) is not kinds.Choice
             if is_the_filers or name in numeric or name in found[0].slots:
                 continue

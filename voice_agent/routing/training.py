@@ -19,7 +19,7 @@ from voice_agent.japanese.phrase import PAUSE, read
 from voice_agent.japanese.words import find_words
 from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
-from voice_agent.routing.binding import learn_habits, numeric_arguments
+from voice_agent.routing.binding import learn_habits, numeric_arguments, share_habits
 from voice_agent.routing.features import Features, at_ending, at_gap, bare_text, by_sound, by_spelling, gaps
 from voice_agent.routing.likeness import portray
 from voice_agent.routing.linear import Floats, Linear
@@ -87,6 +87,7 @@ def fit(toolbox: Toolbox, examples: Sequence[Example], embed: Callable[[Sequence
             tool, [(row.example, row.analysis) for row in its] if numeric_arguments(tool) else []
         )
         words[name] = {word for row in its for word in words_outside_marks(row)}
+    share_habits(habits)
     sequences = [_marked_shape(example, analyze) for example in examples if _has_cuts(example)]
     unsplit = [row.analysis.shape for row in originals if not _has_cuts(row.example) and row.example.after != _SEVERAL]
     heads[ENDING] = _endings([*sequences, *unsplit])

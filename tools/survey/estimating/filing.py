@@ -19,7 +19,7 @@ _COUNTERS = {
     "袋": "袋", "缶": "缶", "ケース": "ケース", "時間": "時間",
 }  # fmt: skip
 _COUNTER = re.compile("|".join(f"(?P<u{at}>{words})" for at, words in enumerate(_COUNTERS.values())))
-_MEASURES = ("㎡", "人工", "坪", "畳", "帖", "キロ")
+_MEASURES = ("㎡", "人工", "坪", "畳", "帖", "キロ", "日", "時間", "トン", "L")
 _A_DISCOUNT = re.compile("(お|の)?(値引き?|割引き?|ねびき|わりびき|割)$")
 _A_JOB = re.compile("(ひ|だい|りょお|こおじ|こおかん|かえ|つけ|しょぶん|てっきょ|てま)$")
 _POINTS_BACK = re.compile("^.{0,8}(それ|いまの|さっきの(やつ|わ|は|お|ぶん|、))")
