@@ -3,6 +3,7 @@
 import re
 import sys
 import time
+from contextlib import ExitStack
 from typing import Annotated
 
 import pytest
@@ -76,7 +77,7 @@ def test_mcp_calls_are_proposals_unless_trusted_and_read_only(talk, runtime, tmp
     }
     arguments = [str(ROOT / "tests/mcp_server.py"), str(orders)]
     server = McpServer(command=sys.executable, args=arguments, trusted=trusted, examples=examples)
-    toolbox = Toolbox([mcp_pack("stock", server)])
+    toolbox = Toolbox([mcp_pack("stock", server, ExitStack())])
     conversation = talk(toolbox=toolbox, router=runtime.fit_router(toolbox))
     assert conversation.say("ネジの在庫は何本？").outcome == ("done" if trusted else "proposed")
     assert calls(conversation.say("ネジを30本発注して")) == [("order_screws", {"count": 30}, "proposed")]

@@ -9,7 +9,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def add_sheet(book: Any, title: str, widths: dict[str, int], rows: list[list[Any]], numbers: str = "0") -> Any:
-    from openpyxl.styles import Alignment, Font
+    from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 
     page = book.create_sheet(title)
     for row in (list(widths), *rows):
@@ -21,8 +21,10 @@ def add_sheet(book: Any, title: str, widths: dict[str, int], rows: list[list[Any
             "@" if isinstance(cell.value, str) else "General" if isinstance(cell.value, float) else numbers
         )
         cell.font, cell.alignment = Font(bold=cell.row == 1), Alignment(vertical="top", wrap_text=True)
+        cell.border = Border(*[Side("thin", "BBBBBB")] * 4)
     for cell, width in zip(page[1], widths.values(), strict=True):
         page.column_dimensions[cell.column_letter].width = width
+        cell.fill, cell.alignment = PatternFill("solid", fgColor="E4E4E4"), Alignment(horizontal="center")
     page.freeze_panes, page.print_title_rows = "A2", "1:1"
     page.page_setup.paperSize, page.page_setup.fitToHeight = page.PAPERSIZE_A4, 0
     page.page_setup.orientation = "landscape" if sum(widths.values()) > _PORTRAIT_WIDTH else "portrait"

@@ -9,6 +9,7 @@ from .columns import Column
 from .headings import IGNORED, MONEY, ROLES
 
 KINDS = {str(option.value): option.names[0] for option in CATEGORIES.options} | {OTHER: "部材・オプション"}
+_OF_LABOUR = "工事は、名前を言うと見積に入ります。設備に自動で付く工事費と撤去処分費は、会社の設定のほうです。"
 _SHOWN_OF_A_KIND, _MOST_DOUBTS = 2, 50
 
 
@@ -69,7 +70,7 @@ def _remarks(prices: PriceList, doubts: int) -> list[str]:
         "見出し、注記、小計など、商品でない行": prices.passed_over,
     }
     unread = [f"表のないシート：{'、'.join(prices.unread_sheets)}"] * bool(prices.unread_sheets)
-    return [f"{what}：{count:,}" for what, count in counted.items() if count] + unread
+    return [f"{what}：{count:,}" for what, count in counted.items() if count] + unread + [_OF_LABOUR] * bool(prices.work)
 
 
 def as_text(prices: PriceList) -> str:
