@@ -148,7 +148,10 @@ def test_a_budget_keeps_a_choice_and_never_raises(survey):
 
 
 def test_a_firms_list_gives_whole_fixtures_its_own_costs_and_no_silent_labour(survey, cli, tmp_path):
-    rows = "トイレ,QT-1,ながれ 便器セット,200000,210000\nトイレ,QP-1,排水アジャスター,12000,8000\n給湯器,QG-1,ガスふろ給湯器 20号,300000,90000"
+    rows = (
+        "トイレ,QT-1,ながれ 便器セット,200000,210000\n"
+        "トイレ,QP-1,排水アジャスター,12000,8000\n給湯器,QG-1,ガスふろ給湯器 20号,300000,90000"
+    )
     (tmp_path / "list.csv").write_text(f"分類,品番,品名,定価,原価\n{rows}", encoding="utf-8")
     cli("catalog", "import", "list.csv")
     agree(survey, "給湯器も見積に入れて")

@@ -36,6 +36,12 @@ def test_no_eval_sentence_is_a_training_example(runtime):
     assert [text for text in texts if sound_of(text) in taught and len(sound_of(text)) > STOCK_PHRASE] == []
 
 
+@pytest.mark.parametrize("pack", ["survey", "showroom", "calendar", "forms", "files"])
+def test_every_tool_has_a_case(runtime, pack):
+    cases = [case for file in ROOT.glob(f"evals/{pack}/*.jsonl") for case in json_lines(file.read_text("utf-8"))]
+    assert runtime.load(pack).spoken_tools.keys() <= {call["tool"] for case in cases for call in case.get("expect", ())}
+
+
 def test_misses_are_blamed_on_their_stage_and_reported(cli, cases, tmp_path):
     save(tmp_path / "next.wav", speech("次の部屋へ"))
     save(tmp_path / "photo.wav", speech("写真を撮って"))

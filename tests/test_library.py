@@ -20,7 +20,13 @@ farm = Pack("farm", vocabulary="北の池、南の池、水温、餌。")
 @farm.tool(
     "水温を記録する",
     effects=UNDOABLE,
-    examples=["北の池の水温18度", "南の池、水温は21.5度", "北の池、12度です", "水温、南の池が9度", "南の池の温度は15度"],
+    examples=[
+        "北の池の水温18度",
+        "南の池、水温は21.5度",
+        "北の池、12度です",
+        "水温、南の池が9度",
+        "南の池の温度は15度",
+    ],
 )
 def temperature(context: Context, pond: Pond, celsius: Annotated[float, Field(title="水温(度)", ge=-5, le=40)]) -> str:
     context.records.put("temperature", pond, celsius)
@@ -40,9 +46,18 @@ def feed(context: Context, pond: Pond, grams: int) -> str:
 @farm.tool(
     "餌を発注する",
     effects=PROPOSED,
-    examples=["FD-200を3袋、20キロ入りで発注", "GX-310、10キロ入りを5袋注文", "KP-450を8袋発注、各15キロ", "FD-120、2袋、25キロ入りを頼んで"],
+    examples=[
+        "FD-200を3袋、20キロ入りで発注",
+        "GX-310、10キロ入りを5袋注文",
+        "KP-450を8袋発注、各15キロ",
+        "FD-120、2袋、25キロ入りを頼んで",
+    ],
 )
-def order(item: Annotated[str, Code(ask="品番は？")], bags: int = Field(title="袋数"), size_kg: int = Field(20, title="大きさ")) -> str:
+def order(
+    item: Annotated[str, Code(ask="品番は？")],
+    bags: int = Field(title="袋数"),
+    size_kg: int = Field(20, title="大きさ"),
+) -> str:
     return "発注しました。"
 
 
@@ -123,7 +138,10 @@ def test_installed_engines_serve_the_commands(cli, tmp_path):
     points = {"recognizers": "Keypad", "synthesizers": "Beeper", "vads": "Loudness"}
     text = "".join(f"[voice_agent.{group}]\nmine = my_engines:{name}\n" for group, name in points.items())
     (installed / "entry_points.txt").write_text(text)
-    clip, own = save(tmp_path / "clip.wav", speech("こんにちは"), 16000), ("--recognizer", "mine", "--tts", "mine", "--vad", "mine")
+    clip, own = (
+        save(tmp_path / "clip.wav", speech("こんにちは"), 16000),
+        ("--recognizer", "mine", "--tts", "mine", "--vad", "mine"),
+    )
     turns = json_lines(cli("replay", clip, "--json", *own, env={"PYTHONPATH": str(tmp_path)}).stdout)
     assert [turn["reply"] for turn in turns] == ["幅、1650。"]
     assert "No vad is called 'nope'" in cli("replay", clip, "--vad", "nope", status=2).stderr

@@ -113,7 +113,10 @@ def test_only_whole_fixtures_are_fixtures():
 
 
 def test_layouts():
-    table = "品番,品名,定価,掛率,,品番,品名,定価,掛率\n■洗面化粧台,,,,,■トイレ\nQV-1,みぎわ750,110000,0.4,,QT-1,ながれ,220000,0.5\nQV-2,みぎわ900,165000"
+    table = (
+        "品番,品名,定価,掛率,,品番,品名,定価,掛率\n■洗面化粧台,,,,,■トイレ\n"
+        "QV-1,みぎわ750,110000,0.4,,QT-1,ながれ,220000,0.5\nQV-2,みぎわ900,165000"
+    )
     work = "工事名,単位,単価(税抜)\nクロス張替,㎡,1400"
     prices = read_price_list(workbook(["D3:D4"], 表紙="金額は、すべて税込です。", 工事=work, 商品=table))
     assert [(p.category, p.list_price, p.rate) for p in prices.products] == [
@@ -142,3 +145,11 @@ def test_a_dry_run_reports_and_an_answer_is_remembered(talk, cli, tmp_path):
     assert "仕入60,000円" in cli("catalog", "import", file).stdout
     assert "12万8000円" in survey.say("さざなみの値段はいくら？").reply
     assert total(survey) == before
+
+
+def test_a_table_on_its_side_and_rates_by_rank():
+    turned = "シリーズ,,1216,1616\nながれ,品番,QB-12,QB-16\nながれ,定価,600000,700000\nながれ,掛率,B,A"
+    products = read_price_list(workbook(浴室=turned, 条件="ランク,掛率\nA,0.3\nB,0.4")).products
+    assert [(p.model, p.fitting, p.list_price, p.rate) for p in products] == [
+        ("QB-12", ("1216",), 600_000, 4000), ("QB-16", ("1616",), 700_000, 3000),
+    ]  # fmt: skip

@@ -34,6 +34,7 @@ pack = Pack(
     refusal="すみません、できるのは、ファイルを読むことと、要約だけです。",
     screen=_screen,
     speech_adapter=BUNDLED_ADAPTER,
+    undo=False,  # a saved file is outside the journal
 )
 
 

@@ -1,4 +1,4 @@
-"""What the office sets, on its page or with `catalog import`: the price list, the usual work, and the firm's details."""
+"""What the office sets, on its page or with `catalog import`: the price list, usual work and its details."""
 
 import io
 from dataclasses import asdict

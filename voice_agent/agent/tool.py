@@ -47,8 +47,10 @@ _OWN_UNITS = ((Length, "ミリ"), (Yen, "円"), (Minutes, "分"), (Days, "日"))
 _OUT_OF_RANGE = ("greater_than", "greater_than_equal", "less_than", "less_than_equal")
 # For an argument with no title, by the last word of its name.
 _USUAL_TITLES = {
-    "quantity": "数量", "qty": "数量", "count": "数", "number": "番号", "amount": "金額", "price": "値段", "code": "コード",
-    "item": "品目", "name": "名前", "date": "日付", "time": "時刻", "minutes": "時間", "weight": "重さ", "temperature": "温度",
+    "quantity": "数量", "qty": "数量", "count": "数",
+    "number": "番号", "amount": "金額", "price": "値段", "code": "コード",
+    "item": "品目", "name": "名前", "date": "日付",
+    "time": "時刻", "minutes": "時間", "weight": "重さ", "temperature": "温度",
 }  # fmt: skip
 
 

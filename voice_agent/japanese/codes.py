@@ -21,7 +21,10 @@ _PIECES = _LETTERS | {word: str(digit) for word, digit in DIGIT_WORDS.items()}
 _PIECE = re.compile("[A-Z0-9#/()-]|" + "|".join(sorted(_PIECES, key=len, reverse=True)))
 # キュー after a letter is a Q if a の, written digits or four more digits follow: ジーキューの1639.
 _AFTER_A_Q = re.compile(f"の|、?[0-9]|(、?({'|'.join(DIGIT_WORDS)})){{4}}")
-_A_COUNT = f"([{KANJI_NUMERALS}]|{'|'.join(DIGIT_WORDS)})+([^{KANJI_NUMERALS}ぁ-ヶー、。A-Z0-9-]|つ|こ|[ほぼぽ]ん|まい|けーす|ケース|はこ|せっと|セット)"
+_A_COUNT = (
+    f"([{KANJI_NUMERALS}]|{'|'.join(DIGIT_WORDS)})+([^{KANJI_NUMERALS}ぁ-ヶー、。A-Z0-9-]"
+    f"|つ|こ|[ほぼぽ]ん|まい|けーす|ケース|はこ|せっと|セット)"
+)
 _JOINER = re.compile(f"[{PAUSE}ーの.,]+")
 
 

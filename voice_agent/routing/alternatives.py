@@ -1,4 +1,4 @@
-"""The other ways to fill a tool's arguments, each with its evidence. With few examples, the first guess is often wrong."""
+"""The other ways to fill a tool's arguments, each with its evidence. With few examples, one guess is not enough."""
 
 import json
 import re

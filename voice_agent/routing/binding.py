@@ -1,4 +1,4 @@
-"""Which number goes to which argument: by its unit, its size and the words around it, as a tool's examples show them."""
+"""Which number goes to which argument: by its unit, its size and the words around it, as the examples show them."""
 
 import math
 import re

@@ -54,7 +54,7 @@ class Linear:
         return cls(names, hashes, rarity, np.ascontiguousarray(weights, np.float32), bias.astype(np.float32))
 
     def nudged(self, lessons: Sequence[tuple[Features, str]]) -> "Linear":
-        """Changed as little as will put each lesson's label clearly first. Meaning stays, as all utterances share it."""
+        """Changed as little as will put each lesson's label clearly first. Meaning, which all rows share, stays."""
         hashes = np.union1d(self.hashes, np.concatenate([part for row, _ in lessons for part in row[:2]]))
         labels, old = np.union1d(self.labels, [label for _, label in lessons]), np.searchsorted(hashes, self.hashes)
         rarity, columns = np.full(len(hashes), self.rarity.max(), np.float32), np.searchsorted(labels, self.labels)

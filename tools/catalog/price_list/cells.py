@@ -15,7 +15,7 @@ _SUM = re.compile(
     r"(?:(?P<unit>[万千])(?P<rest>\d{1,4})?)?(?P<yen>円)?\.?[-ー]?(?:/[^\d(]{1,4}2?)?(?P<remark>\([^)]*\)|税[込抜別][みき]?|\+税)?"
 )
 _NO_PRICE = {
-    re.compile("オープン|open|^OP$", re.IGNORECASE): "オープン価格",
+    re.compile("オープン|open|^OP(価格)?$", re.IGNORECASE): "オープン価格",
     re.compile("廃[番盤止]|終了|中止|終売|完売"): "生産終了",
     re.compile("別途|見積|時価|問い?合|未定|相談|確認|都度|実費|^[-ー―—‐−*/]*$|[~〜]$|^N/?A$"): "価格は別途",
 }
@@ -47,6 +47,10 @@ def parse_price(cell: str, unit: int = 1) -> Price:
     raise ValueError(f"金額「{cell[:40]}」を読めません（数字か、オープン、廃番、別途）")
 
 
+def says_no_price(cell: str) -> bool:
+    return len(cell) < 8 and bool(_why_none(cell))
+
+
 def _why_none(text: str) -> str:
     return next((note for words, note in _NO_PRICE.items() if words.search(text)), "")
 
@@ -55,6 +59,7 @@ def _why_none(text: str) -> str:
 def parse_rate(cell: str) -> int | None:
     """In hundredths of a percent."""
     text = re.sub(r"^(\d)[掛割](\d)分?$", r"\1.\2掛", cell.replace(" ", ""))
+    text = f"{Decimal(text):f}" if re.fullmatch(r"\d(\.\d{1,12})?E[-+]\d\d?", text) else text
     rate = re.fullmatch(r"(\d{0,3}\.?\d{1,12})(%|掛け?|割)?", text)
     if not rate:
         if _why_none(text):

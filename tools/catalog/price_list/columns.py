@@ -10,11 +10,10 @@ from pydantic import BaseModel, field_validator
 from .cells import UNITS, WITH_TAX, WITHOUT_TAX, as_number, is_figure, is_rate
 from .headings import IGNORED, LIST_PRICE, MONEY, OUTDATED, REPEATABLE, ROLES, UPDATED, suggested_role
 from .kinds import family_in
-from .tables import Table
+from .tables import CODE, Table
 
 BY_ROW = "行ごと"
 _SAMPLED = 400
-_CODE = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[ -~]{3,30}")
 _SIZE = re.compile(r"^1[0-8][12]\d(\D|$)|\d号|\d坪|排水|\d[×xX]\d|(W|幅|間口):?\d{2}")
 _NOT_OF_GOODS = re.compile("送料|運賃|配送|手数料")
 _LEAST_FIXTURE_YEN = 5000  # the dearest rows of any list cost more than this
@@ -73,6 +72,11 @@ def read_columns(
     }
     for column in columns:
         column.role = given.get(column.at) or suggested_role(table.header[column.at])
+        if column.heading.startswith("同") and column.at and column.at not in given:  # 同(税込)
+            column.heading = re.sub(r"\(.*", "", table.header[column.at - 1]) + column.heading.removeprefix(
+                "同上"
+            ).removeprefix("同")
+            column.role = suggested_role(column.heading)
         holds_yen = column.share(lambda cell: (as_number(cell) or 0) >= _LEAST_FIXTURE_YEN) > 0.6
         if holds_yen and column.at not in given and column.role in ("grade", "features", "unit"):
             column.role = ""
@@ -99,7 +103,10 @@ def lists_rates(columns: Sequence[Column]) -> bool:
     """A table of purchase rates by category, which serves the other tables' rows."""
     roles = {column.role for column in columns}
     return (
-        roles >= {"category", "rate"} and roles.isdisjoint({"model", *MONEY}) and not any(c.question for c in columns)
+        "rate" in roles
+        and bool(roles & {"category", "grade"})
+        and roles.isdisjoint({"model", *MONEY})
+        and not any(c.question for c in columns)
     )
 
 
@@ -113,8 +120,8 @@ def _by_their_cells(columns: Sequence[Column]) -> None:
         taken = {other.role for other in columns}
         is_varied = len(set(column.cells)) > 0.6 * len(column.cells)
         numbers = [number for cell in column.cells if (number := as_number(cell))]
-        has_codes = any(other.role == "model" and other.share(_CODE.fullmatch) > 0.6 for other in columns)
-        if not has_codes and is_varied and column.share(_CODE.fullmatch) > 0.6 and column.share(_SIZE.match) < 0.3:
+        has_codes = any(other.role == "model" and other.share(CODE.fullmatch) > 0.6 for other in columns)
+        if not has_codes and is_varied and column.share(CODE.fullmatch) > 0.6 and column.share(_SIZE.match) < 0.3:
             column.role = "model"
         elif column.share(_SIZE.search) > (0.6 if numbers else 0.3) and ("name" in taken or not is_varied):
             column.role = "size"
@@ -144,7 +151,7 @@ def _choose_one(rivals: list[Column], given: Mapping[int, str]) -> None:
         lambda column: not OUTDATED.search(column.heading),
         lambda column: bool(UPDATED.search(column.heading)),
         lambda column: not WITH_TAX.search(column.heading),
-        lambda column: column.share(_CODE.fullmatch) > 0.6,
+        lambda column: column.share(CODE.fullmatch) > 0.6,
         lambda column: bool(re.search("品番|型[番式]", column.heading)),
     ):
         kept = list(filter(is_better, kept)) or kept

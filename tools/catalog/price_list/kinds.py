@@ -1,4 +1,4 @@
-"""Tells a whole fixture from an option, a part or work. No one sign is trusted alone: words, size and price all count."""
+"""Tells a whole fixture from an option, a part or work. Words, size and price all count."""
 
 import re
 from collections.abc import Sequence
@@ -9,9 +9,11 @@ from statistics import median
 from ..product import OTHER, Product
 
 _FAMILIES = {
-    "unit_bath": "ユニットバス|システムバス|バスルーム|バスユニット|浴室|風呂(?!給|釜)|(?<![A-Z])[US]B(?![A-Z-])|バス(?!ケ)",
+    "unit_bath": (
+        "ユニットバス|システムバス|バスルーム|バスユニット|浴室|風呂(?!給|釜)|(?<![A-Z])[US]B(?![A-Z-])|バス(?!ケ)"
+    ),
     "vanity": "洗面|化粧台|ドレッサー",
-    "toilet": "トイレ|便器|衛生陶器|衛生器具|タンクレス",
+    "toilet": "トイレ|便器|(?<![A-Z])WC(?![A-Z])|お手洗|衛生陶器|衛生器具|タンクレス",
     "water_heater": "給湯|湯沸|ボイラー?|エコジョーズ|エコキュート|風呂釜|ふろがま|熱源機",
     "kitchen": "キッチン|流し台|台所|厨房",
 }
@@ -26,13 +28,13 @@ _MARKED = re.compile(
 _MARKED_IN_REMARKS = re.compile(r"(^| )[※(]?(オプション品?|.{0,3}部[品材]|別売品?|消耗品)($|[ )(、・/])")
 _PART = re.compile(
     "(リモコン|手[すス][りリ]|手摺|バー|紙巻き?器|ホルダー|リング|タオル掛け?|便座|ウォシュレット|水栓(金具)?|蛇口|フタ|ふた|蓋|タンク(?!レス|式|セット)"
-    "|手洗い?器|キャビネット|収納庫?|戸棚|[棚枠扉]|(?<!面)鏡|ミラー|照明|パネル|ドア|[折引開]き?戸|乾燥機|暖房機?|換気扇|テレビ|フード|コンロ"
+    "|手洗い?器|キャビネット|収納|庫|戸棚|[棚枠扉]|(?<!面)鏡|ミラー|照明|パネル|ドア|[折引開]き?戸|乾燥機|暖房機?|換気扇|テレビ|フード|コンロ"
     "|ヒーター|食洗機|浄水器|カップボード|カバー|アダプター?|アジャスター|ソケット|フランジ|トラップ|ホース|バルブ|タップ|パッキン"
     "|ヘッド|カートリッジ|フィルター|コード|金具|据置台|架台|排気筒|カウンター|ボウル|シンク|浴槽|防水パン|加工|変更|追加|キット|中和器|温水器|ユニット(?![バ]))"
     "(?![一-鿿](?<![部一本単]))(?!.{0,3}(付|込|一体|な[しレ]|無|別|仕様|対応|レス|タイプ|型))"
 )
 _FOR_A_FIXTURE = re.compile(
-    f"({'|'.join(_FAMILIES.values())}|\\d{{4}}|\\d号)[台器機]?用|(便器|タンク|本体|下台)(のみ|単体|単品|部)"
+    f"({'|'.join(_FAMILIES.values())}|\\d{{4}}|\\d号)[台器機]?用|(便器|タンク|本体|下台|鏡|ミラー)(のみ|単体|単品|部)"
 )
 _WORK = re.compile("工事|施工|作業|労務|経費|工賃|手間")
 _A_JOB = re.compile(
@@ -84,6 +86,7 @@ def sorted_out(product: Product, headings: Sequence[str], remarks: str) -> Produ
         or _FOR_A_FIXTURE.search(name)
         or (first_part and not (is_a_heater or _FIXTURE.search(name, first_part.end())))
     )
+    is_named_so = is_named_so or "-OP" in product.model
     least = _LEAST_PRICE[product.category]
     if is_marked or is_named_so or (price and price < least and (_PART.search(name) or price < least / 2)):
         return as_kind(product, OTHER)

@@ -70,7 +70,9 @@ def _remarks(prices: PriceList, doubts: int) -> list[str]:
         "見出し、注記、小計など、商品でない行": prices.passed_over,
     }
     unread = [f"表のないシート：{'、'.join(prices.unread_sheets)}"] * bool(prices.unread_sheets)
-    return [f"{what}：{count:,}" for what, count in counted.items() if count] + unread + [_OF_LABOUR] * bool(prices.work)
+    return (
+        [f"{what}：{count:,}" for what, count in counted.items() if count] + unread + [_OF_LABOUR] * bool(prices.work)
+    )
 
 
 def as_text(prices: PriceList) -> str:

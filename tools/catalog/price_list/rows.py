@@ -51,7 +51,7 @@ class RowReader:
             self._take(row, is_first_of_section=False)
             try:
                 rate = parse_rate(self._text("rate"))
-                if seen.setdefault(kind := self._text("category"), rate) != rate:
+                if seen.setdefault(kind := self._text("category") or self._text("grade"), rate) != rate:
                     raise ValueError(f"「{kind}」の掛率が、二つあります。商品の行に、掛率の列を足してください")
             except ValueError as error:
                 raise UserError(f"{self._table.place(row)}：{error}。") from error
@@ -125,7 +125,7 @@ class RowReader:
             features=self._features(family, name, model, remarks),
             list_price=None if is_gone else _whole(price),
             price_note="生産終了" if is_gone else note or "生産終了",
-            rate=parse_rate(self._text("rate")) or self._rate_under(headings),
+            rate=self._rates.get(self._text("rate")) or parse_rate(self._text("rate")) or self._rate_under(headings),
             cost=cost,
             sale_price=None if is_gone else sale,
             labour=labour,

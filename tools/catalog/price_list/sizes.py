@@ -17,7 +17,7 @@ _HEIGHT = re.compile(f"(?:(?<![A-Z])C?H|高さ|天井高|全高)[ :=]?{_NUMBER}"
 _TSUBO = {0.5: "1014", 0.75: "1216", 1: "1616", 1.25: "1620", 1.5: "1624"}
 _WIDTHS = {"vanity": range(400, 1801), "kitchen": range(900, 3601)}
 _OFFSET = re.compile(
-    r"(?:排水芯?|芯|排水高さ?|リモデル|[床壁])[ :(]*(\d{3})(?:MM)?(?: ?[~〜/-] ?(\d{3}))?|(\d{3}) ?[~〜] ?(\d{3})"
+    r"(?:排水芯?|芯高?さ?|排水高さ?|リモデル|[床壁])[ :(]*(\d{3})(?:MM)?(?: ?[~〜/-] ?(\d{3}))?|(\d{3}) ?[~〜] ?(\d{3})"
 )
 _STANDARD_OFFSET = 200
 
@@ -42,7 +42,7 @@ def fitting_features(category: str, words: str, model: str) -> list[str]:
 
 def _millimetres(found: re.Match[str]) -> int:
     number = float(found[1])
-    return round(number * (1000 if number < 4 else 10 if found[2] in ("CM", "センチ") or number < 370 else 1))
+    return round(number * (1000 if found[2] == "M" else 10 if found[2] in ("CM", "センチ") or number < 370 else 1))
 
 
 def _bath(words: str, model: str) -> str:
@@ -62,6 +62,7 @@ def _bath(words: str, model: str) -> str:
 
 def _width(words: str, plausible: range) -> str:
     named = [_millimetres(found) for found in _WIDTH.finditer(words)]
+    named += [int(found[1]) for found in re.finditer(r"(\d{3,4})(?:MM)?[幅巾]", words)]
     paired = [int(found[1]) for found in _PAIR.finditer(words)]
     lone = [width for found in _LONE.finditer(words) if (width := _millimetres(found)) % 50 == 0]
     return next((f"幅{width}" for width in (*named, *paired, *lone) if width in plausible), "")

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 from voice_agent.api import UserError
 
-from .cells import is_figure
+from .cells import is_figure, says_no_price
 from .files import Cells, Sheet
 from .headings import MONEY, suggested_role
 
 _TOTAL = re.compile("[小合総中]計|^計$|^(sub|grand)?total:?$", re.IGNORECASE)
+CODE = re.compile(r"(?=.*[A-Za-z])(?=.*\d)[ -~]{3,30}")
 _NOTE = re.compile("^[※*注]|。|です|ます|さい")
 _LONGEST_HEADING, _MOST_NOTES, _HEADER_WITHIN = 30, 2000, 50
 
@@ -53,13 +54,15 @@ def lay_out(sheet: Sheet, named: Collection[str]) -> Layout:
 
 def _take_band(lines: list[tuple[int, Cells]], sheet: str, named: Collection[str], layout: Layout) -> None:
     table, section = None, ""
+    above: Cells = ()
     lines.reverse()  # taken from the end, so that each is freed once it is placed
     while lines:
         number, cells = lines.pop()
         words = list(dict.fromkeys(filter(None, cells)))
-        if _is_all_words(cells) and (
-            header := _header(cells, [c for _, c in lines[:-4:-1]], named, is_first=not table)
-        ):
+        is_all_words = _is_all_words(cells)
+        if is_all_words and (turned := _turned(number, cells, above, lines, section)):
+            layout.tables.append(Table(sheet, *turned))
+        elif is_all_words and (header := _header(cells, [c for _, c in lines[:-4:-1]], named, is_first=not table)):
             del lines[len(lines) - (header != cells) :]
             if not table or table.header != header:
                 layout.tables.append(table := Table(sheet, header))
@@ -72,16 +75,35 @@ def _take_band(lines: list[tuple[int, Cells]], sheet: str, named: Collection[str
         else:
             layout.passed_over += bool(table)
             layout.notes += words * (len(layout.notes) < _MOST_NOTES)
-            section = section if _NOTE.search(words[0]) or _TOTAL.search(words[0]) else words[0]
+            above, section = (
+                cells,
+                section if _NOTE.search(words[0]) or _TOTAL.search(words[0]) else " ".join(words[:2]),
+            )
+
+
+def _turned(
+    number: int, cells: Cells, above: Cells, lines: list[tuple[int, Cells]], section: str
+) -> tuple[Cells, list[Row]] | None:
+    """A table on its side: a row of model numbers, rows of prices below it, and sizes across the top."""
+    at = next((at for at, cell in enumerate(cells[:3]) if len(cell) < 6 and suggested_role(cell) == "model"), None)
+    if at is None or not any(map(CODE.fullmatch, cells[at + 1 : at + 3])):
+        return None
+    block = [cells]
+    while lines and suggested_role("".join(lines[-1][1][at : at + 1])) in (*MONEY, "rate"):
+        block.append(lines.pop()[1])
+    columns = list(zip_longest(above, *block, fillvalue=""))[at + 1 :]
+    name = " ".join(filter(None, cells[:at]))
+    rows = [Row(number, (name, *column), section) for column in columns if CODE.fullmatch(column[1])]
+    return ("品名", "サイズ", *(line[at] for line in block)), rows
 
 
 def _is_an_item(words: Sequence[str]) -> bool:
-    if len(words) < 2:
-        return bool(words and re.fullmatch("[ -~]*[A-Za-z][ -~]*[0-9][ -~]*", words[0]))  # a row that was cut short
     texts = [word for word in words if not is_figure(word)]
     if len(texts) <= 2 and any(_TOTAL.search(text.replace(" ", "")) for text in texts):
         return False
-    return len(words) > 2 or len(texts) < 2 or not _NOTE.search("".join(texts))
+    if len(words) == len(texts) <= 2:  # a heading or a note, unless it is a row that was cut short
+        return any(CODE.fullmatch(word) or says_no_price(word) for word in words) and not _NOTE.search("".join(words))
+    return len(words) > 1
 
 
 def _is_all_words(cells: Cells) -> bool:
@@ -104,8 +126,11 @@ def _header(cells: Cells, below: Sequence[Cells], named: Collection[str], *, is_
         and (is_first or not re.search(r"[A-Z]-?\d\d", "".join(cells)))
     ):
         return cells
-    width, next_row = sum(map(bool, cells)), below[0] if below else ()
-    heads_figures = any(map(is_figure, next_row)) and width >= max(3, sum(map(bool, next_row)))
+    width, next_row = (
+        sum(map(bool, cells)),
+        next((row for row in below if len(set(row) - {""}) > 2), below[0] if below else ()),
+    )
+    heads_figures = any(map(is_figure, next_row)) and width >= max(3 - ("rate" in roles), sum(map(bool, next_row)))
     return cells if is_first and heads_figures else None
 
 

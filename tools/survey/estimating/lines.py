@@ -125,9 +125,9 @@ class LineEditor:
         return self._set_line(line.label, line, line.but(quantity=count))
 
     def _set_line(self, name: str, old: Line, new: Line) -> Reply:
-        unit = "台" if new.is_fixture else "個"
+        unit, labour = "台" if new.is_fixture else "個", "工事費込みで" * bool(new.labour)
         count = f"{new.quantity}{unit}、" * (new.quantity != old.quantity)
-        said = f"{name}を、{yen(old.amount)}から、{count}{'工事費込みで' * bool(new.labour)}{yen(new.amount)}に変更します。"
+        said = f"{name}を、{yen(old.amount)}から、{count}{labour}{yen(new.amount)}に変更します。"
         return self._propose(self._before.having(new), said)
 
     def _target(self, name: str) -> Target | None:
