@@ -11,6 +11,7 @@ from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.reply import Signal
 from voice_agent.agent.tool import Rejected
 from voice_agent.agent.turn import Call, Decision, Intent, Outcome, Question, Result, Turn
+from voice_agent.agent.wording import described
 from voice_agent.store.records import Records
 
 ASK_APPROVAL = "よろしいですか？"
@@ -257,7 +258,7 @@ class TurnInProgress:
 
 
 def proposal_text(result: Result, toolbox: Toolbox) -> str:
-    return result.reply.proposal or f"{toolbox.tools[result.intent.tool].described(result.intent.arguments)}。"
+    return result.reply.proposal or f"{described(toolbox.tools[result.intent.tool], result.intent.arguments)}。"
 
 
 def _effects(results: Sequence[Result]) -> list[object]:

@@ -12,6 +12,7 @@ from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.reply import Reply, Signal
 from voice_agent.agent.tool import Ask, Impossible, Offer, Rejected, Screen, Tool
 from voice_agent.agent.turn import Intent, Question, Result
+from voice_agent.agent.wording import described, spoken_values, title_of
 from voice_agent.deadline import within
 from voice_agent.store.database import Database
 
@@ -94,7 +95,7 @@ class Executor:
             if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
                 raise _doubt(tool, intent)
             if records.changes:
-                records.journal.add(step, reply.change or tool.described(intent.arguments), records.changes)
+                records.journal.add(step, reply.change or described(tool, intent.arguments), records.changes)
         lead = f"{taken_back}は、取り消して、" if taken_back else ""
         return Result(intent, "done", replace(reply, text=lead + reply.text), records.changes)
 
@@ -119,7 +120,9 @@ def _require_arguments(tool: Tool, intent: Intent) -> None:
     for name in tool.required:
         if name not in intent.arguments:
             kind = tool.kind(name, intent.arguments) or tool.kinds[name]
-            known = tool.spoken({k: v for k, v in intent.arguments.items() if not isinstance(tool.kinds[k], Text)})
+            known = spoken_values(
+                tool, {k: v for k, v in intent.arguments.items() if not isinstance(tool.kinds[k], Text)}
+            )
             raise Ask(kind.ask.format(known) or _question(tool, name), name)
     for name, value in intent.arguments.items():
         if isinstance(its := tool.kind(name, intent.arguments), Number) and not its.allows(value):
@@ -129,7 +132,7 @@ def _require_arguments(tool: Tool, intent: Intent) -> None:
 
 
 def _question(tool: Tool, name: str) -> str:
-    if title := tool.title_of(name):
+    if title := title_of(tool, name):
         return f"{title}は、{'いくつ' if isinstance(tool.kinds[name], Number) else '何'}ですか？"
     return f"{tool.description}ですね。もう少し詳しく教えてください。"
 
@@ -139,5 +142,5 @@ def _doubt(tool: Tool, intent: Intent) -> Ask:
     if isinstance(tool.kinds[intent.doubtful], Date):
         day = date.fromisoformat(value)
         return Ask(f"日にちが、はっきりしません。{day.month}月{day.day}日ですか？", intent.doubtful, value)
-    said = tool.spoken(intent.arguments) or tool.description
+    said = spoken_values(tool, intent.arguments) or tool.description
     return Ask(f"{said}、ですか？", intent.doubtful, value)

@@ -1,7 +1,6 @@
 """A tool: one typed function, what it may change, and what it gets and gives."""
 
 import inspect
-import re
 from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal, Protocol, get_type_hints
@@ -13,24 +12,17 @@ from voice_agent.agent.arguments import (
     Choice,
     Code,
     Date,
-    Days,
     Integer,
     Kind,
     Label,
-    Length,
-    Minutes,
     Month,
-    Number,
-    Place,
     Real,
     Rows,
     Structured,
     Text,
     Time,
-    Utterance,
     Value,
     ValueOf,
-    Yen,
     has_type,
     kind_of,
 )
@@ -38,20 +30,11 @@ from voice_agent.agent.context import Context
 from voice_agent.agent.reply import Reply
 from voice_agent.agent.statement import Filer
 from voice_agent.errors import explain
-from voice_agent.japanese.units import in_japanese, unit_in_name
 
 # Who may call a tool: any router; only the on-device one, so that its words stay here; or only a tap.
 Reach = Literal["any", "device", "touch"]
 _LONGEST_ECHO = 30
-_OWN_UNITS = ((Length, "ミリ"), (Yen, "円"), (Minutes, "分"), (Days, "日"))
 _OUT_OF_RANGE = ("greater_than", "greater_than_equal", "less_than", "less_than_equal")
-# For an argument with no title, by the last word of its name.
-_USUAL_TITLES = {
-    "quantity": "数量", "qty": "数量", "count": "数",
-    "number": "番号", "amount": "金額", "price": "値段", "code": "コード",
-    "item": "品目", "name": "名前", "date": "日付",
-    "time": "時刻", "minutes": "時間", "weight": "重さ", "temperature": "温度",
-}  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -248,49 +231,10 @@ class Tool:
     def has_free_name(self, arguments: Mapping[str, Any]) -> bool:
         return any(isinstance(k := self.kinds[name], Label) and not k.lists(v) for name, v in arguments.items())
 
-    def spoken(self, arguments: Mapping[str, Any]) -> str:
-        """The values, as the assistant says them."""
-        kinds = ((self.kind(name, arguments), value) for name, value in arguments.items())
-        said = [(kind, value) for kind, value in kinds if not isinstance(kind, Structured)]
-        said.sort(
-            key=lambda item: (not isinstance(item[0], Place), not (type(item[0]) is Label and not item[0].options))
-        )
-        return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
-
-    def title_of(self, name: str) -> str:
-        kind = self.kinds[name]
-        asked = re.fullmatch(r"(\w{1,8}?)(?:は[、？?].*|を教えて.*)", kind.ask)
-        return kind.title or (asked[1] if asked else _USUAL_TITLES.get(name.rpartition("_")[2], ""))
-
-    def described(self, arguments: Mapping[str, Any]) -> str:
-        """The call, for a tool that does not word it: its description, and each value with its label and unit."""
-        said = [self.description]
-        for name, value in arguments.items():
-            kind = self.kind(name, arguments)
-            if (
-                isinstance(kind, Choice)
-                and (option := kind.option(value))
-                and (option.names or isinstance(kind, Label))
-            ):
-                said.append(kind.name(value))
-            elif not isinstance(kind, Structured | Utterance):
-                unit = spoken_unit(kind, name) if isinstance(kind, Number) else ""
-                words = {"True": "はい", "False": "いいえ"}.get(
-                    repr(value), f"{value:.10g}" if isinstance(value, float) else value
-                )
-                label = self.title_of(name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
-                said.append(f"{label}は{words}{unit}" if label else f"{words}{unit}")
-        return "、".join(said)
-
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:
         typed = {**self.defaults, **self._validated(arguments)}
         reply = self.function(context, **typed) if self.wants_context else self.function(**typed)
         return reply if isinstance(reply, Reply) else Reply(str(reply))
-
-
-def spoken_unit(kind: Number, name: str) -> str:
-    own = next((unit for sort, unit in _OWN_UNITS if isinstance(kind, sort)), "")
-    return kind.unit or own or in_japanese(unit_in_name(name))
 
 
 def _check_schema(schema: Mapping[str, Any], arguments: Mapping[str, Any]) -> None:

@@ -11,7 +11,9 @@ _DIMENSIONS = {
         1: "mm ミリ ミリメートル millimeter millimetre", 10: "cm センチ センチメートル centimeter centimetre",
         1000: "m メートル メーター meter metre", 10**6: "km キロメートル kilometer kilometre",
     },
-    "mass": {1: "mg ミリグラム milligram", 1000: "g グラム gram", 10**6: "kg キログラム kilogram", 10**9: "t トン ton tonne"},
+    "mass": {
+        1: "mg ミリグラム milligram", 1000: "g グラム gram", 10**6: "kg キログラム kilogram", 10**9: "t トン ton tonne",
+    },
     "volume": {1: "ml cc ミリリットル シーシー milliliter millilitre", 1000: "l リットル liter litre"},
     "time": {1: "s 秒 sec second", 60: "min 分 minute", 3600: "h 時間 hour"},
     "days": {1: "日 day", 7: "週間 週 week"},

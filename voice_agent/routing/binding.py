@@ -2,23 +2,20 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import permutations
-from statistics import fmean, pstdev
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from voice_agent.agent.arguments import Code, Date, Days, Integer, Length, Minutes, Number, Time, Yen
-from voice_agent.agent.examples import Example
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, sound_of
-from voice_agent.japanese.quantities import COUNT, MILLIMETRES, YEN, Quantity
-from voice_agent.japanese.units import agreement, said_unit, unit_in_name, value_in
+from voice_agent.japanese.quantities import COUNT, YEN, Quantity
+from voice_agent.japanese.units import agreement, value_in
 from voice_agent.routing.analysis import Analysis
 
-_REACH, _MOST_NUMBERS, _ROUNDS = 9, 5, 3
-_MANY = 200  # examples, of which the few that are out of order do no harm
+_REACH, _MOST_NUMBERS = 9, 5
 _LEAST_BARE_YEN = 10_000
 _NUMBERED = re.compile("[番号]$")
 _PARTICLES = re.compile("(わ|[はがのもおでにね、]|です|って)+$")
@@ -125,7 +122,7 @@ def _bound(kind: Number, habits: Habits, quantity: Quantity) -> Bound | None:
     return Bound(float(value), quantity.doubtful, quantity)
 
 
-def _logarithm(value: float) -> float:
+def magnitude(value: float) -> float:
     return math.log(abs(value) + 1)
 
 
@@ -148,7 +145,7 @@ def _signs(name: str, kind: Number, habits: Mapping[str, Habits], heard: Heard, 
         "unit_agrees": agreement(heard.quantity, own.unit),
         "unit_is_strange": bool(own.unit and own.unit != COUNT) != bool(heard.quantity.unit != COUNT)
         and heard.quantity.unit != "",
-        "size_is_off": min(4.0, abs(_logarithm(bound.value) - own.size) / own.spread) if own.seen else 0,
+        "size_is_off": min(4.0, abs(magnitude(bound.value) - own.size) / own.spread) if own.seen else 0,
         "out_of_range": not kind.allows(bound.value),
     }
 
@@ -197,7 +194,7 @@ def _as_a_correction(new: float, old: object) -> float:
     """In 「700じゃなくて720」 the number that stands is the one taken back, and its replacement is usually near it."""
     if not isinstance(old, int | float):
         return 0
-    return -6 if new == old else 1.5 - min(3.0, 2 * abs(_logarithm(new) - _logarithm(old)))
+    return -6 if new == old else 1.5 - min(3.0, 2 * abs(magnitude(new) - magnitude(old)))
 
 
 def _pairings(names: Sequence[str], numbers: int) -> Iterator[list[tuple[str, int]]]:
@@ -210,78 +207,6 @@ def _pairings(names: Sequence[str], numbers: int) -> Iterator[list[tuple[str, in
     yield from ([(name, at) for name, at in zip(names, way, strict=False) if at >= 0] for way in ways if max(way) >= 0)
 
 
-def learn_habits(tool: Tool, examples: Sequence[tuple[Example, Analysis]]) -> dict[str, Habits]:
-    """Unlabelled numbers first go in the declared order, and then where the other examples suggest."""
-    kinds, examples = numeric_arguments(tool), [(example, codes_apart(tool, its)[1]) for example, its in examples]
-    said = [(analysis, numbers_heard(analysis), example) for example, analysis in examples if analysis.quantities]
-    labelled = [_labelled(kinds, example, analysis, heard) for analysis, heard, example in said]
-    given = [
-        labels or dict(zip(kinds, heard[-len(kinds) :], strict=False))
-        for labels, (_, heard, _) in zip(labelled, said, strict=True)
-    ]
-    if len(kinds) > 1 and not any(labelled):
-        given = _in_the_commonest_order(kinds, given)
-    for _ in range(_ROUNDS * (len(said) < _MANY)):
-        for at, (analysis, heard, _) in enumerate(said):
-            if not labelled[at] and (len(heard) > 1 or len(kinds) > 1):
-                others = _habits(kinds, given[:at] + given[at + 1 :])
-                best = next(iter(bindings(tool, others, analysis)), Binding({}, 0, {}))
-                given[at] = {n: h for n, bound in best.values.items() for h in heard if h.quantity is bound.quantity}
-    return _habits(kinds, given)
-
-
-def _in_the_commonest_order(kinds: Mapping[str, Number], given: list[dict[str, Heard]]) -> list[dict[str, Heard]]:
-    """The first full example is taken to follow the declaration, and each of the others to agree with those before."""
-    settled: list[dict[str, Heard]] = []
-    for each in given:
-        if len(each) == len(kinds) and any(len(earlier) == len(kinds) for earlier in settled):
-            habits = _habits(kinds, [earlier for earlier in settled if len(earlier) == len(kinds)])
-            ways = (dict(zip(kinds, order, strict=True)) for order in permutations(each.values()))
-            each = max(ways, key=lambda way: sum(_suits(n, kinds[n], habits, number) for n, number in way.items()))
-        settled.append(each)
-    return settled
-
-
-def _suits(name: str, kind: Number, habits: Mapping[str, Habits], heard: Heard) -> float:
+def suits(name: str, kind: Number, habits: Mapping[str, Habits], heard: Heard) -> float:
     bound = _bound(kind, habits[name], heard.quantity)
     return sum(_WEIGHTS[sign] * v for sign, v in _signs(name, kind, habits, heard, bound).items()) if bound else -9
-
-
-def _labelled(
-    kinds: Mapping[str, Number], example: Example, analysis: Analysis, heard: Sequence[Heard]
-) -> dict[str, Heard]:
-    """By a mark around it, or by its value in the header."""
-    phrase = analysis.phrase
-    spans = {name: range(phrase.position(start), phrase.position(end)) for name, start, end in example.marks}
-    return {
-        name: number
-        for name in kinds
-        for number in heard
-        if number.quantity.start in spans.get(name, ()) or example.arguments.get(name) == number.quantity.value
-    }
-
-
-def _habits(kinds: Mapping[str, Number], given: Sequence[Mapping[str, Heard]]) -> dict[str, Habits]:
-    habits = {}
-    for name, kind in kinds.items():
-        its = [each[name] for each in given if name in each]
-        spoken = Counter(said_unit(number.quantity) for number in its if number.quantity.unit).most_common(1)
-        usual = next(
-            (unit for sort, unit in ((Length, MILLIMETRES), (Yen, YEN), (Days, "日")) if isinstance(kind, sort)), ""
-        )
-        unit = usual or kind.unit or unit_in_name(name) or (spoken[0][0] if spoken else "")
-        sizes = [_logarithm(float(value_in(number.quantity, unit))) for number in its] or [0]
-        cues = Counter(cue for number in its for cue in number.cues)
-        habits[name] = Habits(
-            len(its), dict(cues), unit, fmean(sizes), math.hypot(pstdev(sizes), 0.25 + 1.5 / (len(its) + 1))
-        )
-    return habits
-
-
-def share_habits(habits: Mapping[str, dict[str, Habits]]) -> None:
-    """An argument that several tools have, such as the subject's number, is said alike in all of them."""
-    for name in {name for its in habits.values() for name in its}:
-        same = [its[name] for its in habits.values() if name in its and its[name].seen]
-        units = Counter(each.unit for each in same if each.unit).most_common(1)
-        for its in (its for its in habits.values() if name in its and units):
-            its[name].unit = its[name].unit or units[0][0]

@@ -29,6 +29,7 @@ _FITTING = (
     "binding",
     "encoder",
     "features",
+    "habits",
     "likeness",
     "linear",
     "model",

@@ -19,8 +19,9 @@ from voice_agent.japanese.phrase import PAUSE, read
 from voice_agent.japanese.words import find_words
 from voice_agent.routing import augment
 from voice_agent.routing.analysis import NUMBER, Analysis, Analyzer
-from voice_agent.routing.binding import learn_habits, numeric_arguments, share_habits
+from voice_agent.routing.binding import numeric_arguments
 from voice_agent.routing.features import Features, at_ending, at_gap, bare_text, by_sound, by_spelling, gaps
+from voice_agent.routing.habits import learn_habits, share_habits
 from voice_agent.routing.likeness import portray
 from voice_agent.routing.linear import Floats, Linear
 from voice_agent.routing.model import (

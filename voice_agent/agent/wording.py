@@ -1,0 +1,54 @@
+"""A call in words, for a tool that does not word it itself."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from voice_agent.agent.arguments import Choice, Days, Label, Length, Minutes, Number, Place, Structured, Utterance, Yen
+from voice_agent.agent.tool import Tool
+from voice_agent.japanese.units import in_japanese, unit_in_name
+
+_OWN_UNITS = ((Length, "ミリ"), (Yen, "円"), (Minutes, "分"), (Days, "日"))
+# For an argument with no title, by the last word of its name.
+_USUAL_TITLES = {
+    "quantity": "数量", "qty": "数量", "count": "数",
+    "number": "番号", "amount": "金額", "price": "値段", "code": "コード",
+    "item": "品目", "name": "名前", "date": "日付",
+    "time": "時刻", "minutes": "時間", "weight": "重さ", "temperature": "温度",
+}  # fmt: skip
+
+
+def spoken_values(tool: Tool, arguments: Mapping[str, Any]) -> str:
+    """The values, as the assistant says them."""
+    kinds = ((tool.kind(name, arguments), value) for name, value in arguments.items())
+    said = [(kind, value) for kind, value in kinds if not isinstance(kind, Structured)]
+    said.sort(key=lambda item: (not isinstance(item[0], Place), not (type(item[0]) is Label and not item[0].options)))
+    return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
+
+
+def title_of(tool: Tool, name: str) -> str:
+    kind = tool.kinds[name]
+    asked = re.fullmatch(r"(\w{1,8}?)(?:は[、？?].*|を教えて.*)", kind.ask)
+    return kind.title or (asked[1] if asked else _USUAL_TITLES.get(name.rpartition("_")[2], ""))
+
+
+def described(tool: Tool, arguments: Mapping[str, Any]) -> str:
+    """The call, for a tool that does not word it: its description, and each value with its label and unit."""
+    said = [tool.description]
+    for name, value in arguments.items():
+        kind = tool.kind(name, arguments)
+        if isinstance(kind, Choice) and (option := kind.option(value)) and (option.names or isinstance(kind, Label)):
+            said.append(kind.name(value))
+        elif not isinstance(kind, Structured | Utterance):
+            unit = _unit(kind, name) if isinstance(kind, Number) else ""
+            words = {"True": "はい", "False": "いいえ"}.get(
+                repr(value), f"{value:.10g}" if isinstance(value, float) else value
+            )
+            label = title_of(tool, name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
+            said.append(f"{label}は{words}{unit}" if label else f"{words}{unit}")
+    return "、".join(said)
+
+
+def _unit(kind: Number, name: str) -> str:
+    own = next((unit for sort, unit in _OWN_UNITS if isinstance(kind, sort)), "")
+    return kind.unit or own or in_japanese(unit_in_name(name))
