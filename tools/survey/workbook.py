@@ -11,7 +11,7 @@ _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 def add_sheet(book: Any, title: str, widths: dict[str, int], rows: list[list[Any]], numbers: str = "0") -> Any:
     from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
 
-    page = book.create_sheet(title)
+    page, line = book.create_sheet(title), Side("thin", "BBBBBB")
     for row in (list(widths), *rows):
         page.append([_NOT_XML.sub(" ", value) if isinstance(value, str) else value for value in row])
     for cell in (cell for row in page.iter_rows() for cell in row):
@@ -21,7 +21,7 @@ def add_sheet(book: Any, title: str, widths: dict[str, int], rows: list[list[Any
             "@" if isinstance(cell.value, str) else "General" if isinstance(cell.value, float) else numbers
         )
         cell.font, cell.alignment = Font(bold=cell.row == 1), Alignment(vertical="top", wrap_text=True)
-        cell.border = Border(*[Side("thin", "BBBBBB")] * 4)
+        cell.border = Border(line, line, line, line)
     for cell, width in zip(page[1], widths.values(), strict=True):
         page.column_dimensions[cell.column_letter].width = width
         cell.fill, cell.alignment = PatternFill("solid", fgColor="E4E4E4"), Alignment(horizontal="center")

@@ -62,7 +62,7 @@ def parse_rate(cell: str) -> int | None:
     text = f"{Decimal(text):f}" if re.fullmatch(r"\d(\.\d{1,12})?E[-+]\d\d?", text) else text
     rate = re.fullmatch(r"(\d{0,3}\.?\d{1,12})(%|掛け?|割)?", text)
     if not rate:
-        if _why_none(text):
+        if _why_none(text) or text.upper() in ("NET", "ネット"):  # a sum stands in another column
             return None
         raise ValueError(f"掛率「{cell[:40]}」を読めません（0.45、45%、4.5掛）")
     number, unit = Decimal(rate[1]), rate[2]

@@ -23,7 +23,7 @@ _FIXTURE = re.compile(
     "|エコジョーズ|キッチン|流し台)(本体|セット|一式)?(?![ァ-ー一-鿿の]|.{0,3}(?<!専)用)"
 )
 _MARKED = re.compile(
-    "オプション|部品|部材|別売品?|補修|パーツ|アクセサリ|[付附]属品|周辺|関連|消耗|金物|(?<![A-Z-])OP(?![A-Z0-9])"
+    "オプション|部品|部材|別売品?|補修|交換用|パーツ|アクセサリ|[付附]属品|周辺|関連|消耗|金物|(?<![A-Z-])OP(?![A-Z0-9])"
 )
 _MARKED_IN_REMARKS = re.compile(r"(^| )[※(]?(オプション品?|.{0,3}部[品材]|別売品?|消耗品)($|[ )(、・/])")
 _PART = re.compile(
@@ -36,6 +36,9 @@ _PART = re.compile(
 _FOR_A_FIXTURE = re.compile(
     f"({'|'.join(_FAMILIES.values())}|\\d{{4}}|\\d号)[台器機]?用|(便器|タンク|本体|下台|鏡|ミラー)(のみ|単体|単品|部)"
 )
+_AFTER_THE_SERIES = re.compile(r"[ (]|(?<=[ぁ-ん]{3})(?=[ァ-ヶ])")
+_FOR_A_SERIES = re.compile("(?!.*(マンション|アパート|ガス|リフォーム|リモデル|プロパン))[ぁ-ー]{3,}専?用")
+_FURNITURE = re.compile("(カップボード|戸棚|収納|庫|キャビネット)( |$)")
 _WORK = re.compile("工事|施工|作業|労務|経費|工賃|手間")
 _A_JOB = re.compile(
     r"(工事|[費代料]|処分|撤去|解体|養生|張り?替え?|貼り?替え?|取り?付け?|交換|補修|増設|移設|手間)( ?\(.*\))?( |$)"
@@ -79,14 +82,15 @@ def sorted_out(product: Product, headings: Sequence[str], remarks: str) -> Produ
         return product
     telling = next((h for h in headings if h and (_heads_parts(h) or family_in(h) or "本体" in h)), "")
     is_marked = (telling and _heads_parts(telling)) or _MARKED_IN_REMARKS.search(remarks)
-    first_part = _PART.search(_FIXTURE.sub(" ", name if name.split()[0].endswith("用") else name.split()[0]))
+    lead = _AFTER_THE_SERIES.split(name)[0]
+    first_part = _PART.search(_FIXTURE.sub(" ", name if lead.endswith("用") else lead))
     is_a_heater = product.category == "water_heater" and "温水器" in name
     is_named_so = (
         _MARKED.search(name)
         or _FOR_A_FIXTURE.search(name)
         or (first_part and not (is_a_heater or _FIXTURE.search(name, first_part.end())))
     )
-    is_named_so = is_named_so or "-OP" in product.model
+    is_named_so = is_named_so or "-OP" in product.model or _FOR_A_SERIES.fullmatch(lead)
     least = _LEAST_PRICE[product.category]
     if is_marked or is_named_so or (price and price < least and (_PART.search(name) or price < least / 2)):
         return as_kind(product, OTHER)
@@ -113,7 +117,7 @@ def odd_ones(fixtures: Sequence[Product]) -> list[Product]:
         if _FIXTURE.search(product.name):
             return not product.fitting and price < usual * (0.5 if sounds_like_a_part else 0.25)
         if product.fitting:
-            return bool(sounds_like_a_part) and price < usual / 2
+            return bool(_FURNITURE.search(product.name) or (sounds_like_a_part and price < usual / 2))
         return are_sized or bool(sounds_like_a_part) or price < usual / 4
 
     return list(filter(is_odd, fixtures))
