@@ -126,13 +126,9 @@ def main() -> None:
         steps = batches([sample for source in sources for sample in source.epoch(rng)], rng)
         for step, (features, wanted) in enumerate(steps):
             optimizer.param_groups[0]["lr"] = 4e-3 * (1 - (epoch + step / len(steps)) / options.epochs)
-            with torch.autocast("cpu", torch.bfloat16):
-                heads = network(features)
+            heads = network(features)
             losses = (
-                weight
-                * nn.functional.cross_entropy(
-                    logits.float().flatten(0, 1), wanted[..., head].flatten(), reduction="sum"
-                )
+                weight * nn.functional.cross_entropy(logits.flatten(0, 1), wanted[..., head].flatten(), reduction="sum")
                 for head, (logits, weight) in enumerate(zip(heads, (3, 1, 0.4, 0.4), strict=True))
             )
             optimizer.zero_grad()

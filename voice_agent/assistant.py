@@ -56,7 +56,7 @@ class Assistant:
         self._dialogues: WeakSet[Dialogue] = WeakSet()
         self._runtime.load(self._runtime.settings.pack)  # a wrong name is reported here
 
-    def conversation(self, *, play: Callable[[Samples], object] | None = None) -> "Dialogue":
+    def conversation(self, *, play: Callable[[Samples], object] | None = None) -> Dialogue:
         """`play` is given the sound of each reply to speech, a clause at a time, at 16 kHz."""
         if self._runtime is None:
             raise UserError("The assistant is closed.")
@@ -107,7 +107,7 @@ class Dialogue:
         return self._parts
 
     @cached_property
-    def _pipeline(self) -> "Pipeline":
+    def _pipeline(self) -> Pipeline:
         runtime, conversation = self._open
         return runtime.pipeline(conversation, self._output)
 

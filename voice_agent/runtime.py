@@ -72,7 +72,7 @@ class Runtime:
         return [mcp_pack(name, server, self._resources) for name, server in self.settings.mcp.items()]
 
     @cached_property
-    def _llm(self) -> "Client":
+    def _llm(self) -> Client:
         from voice_agent.llm.client import Client
 
         return Client(self.settings)
@@ -90,7 +90,7 @@ class Runtime:
         name = self.settings.recognizer
         return self._engines.recognizer or (plugins.load("recognizers", name)() if name else None)
 
-    def recognizer(self, toolbox: Toolbox) -> "ScoringRecognizer":
+    def recognizer(self, toolbox: Toolbox) -> ScoringRecognizer:
         if self._own_recognizer:
             return TakenAtItsWord(self._own_recognizer)
         from voice_agent.speech.recognizer import AdaptedRecognizer, WhisperRecognizer
@@ -110,7 +110,7 @@ class Runtime:
         return f"{folder.resolve()} {(folder / 'model.bin').stat().st_mtime_ns} {code}"
 
     @cached_property
-    def narrator(self) -> "Narrator":
+    def narrator(self) -> Narrator:
         from voice_agent.speech.synthesizer import Narrator, OpenJTalk, SystemVoice
 
         settings = self.settings
@@ -201,11 +201,11 @@ class Runtime:
     def pipeline(
         self,
         conversation: Conversation,
-        output: "Output | None" = None,
+        output: Output | None = None,
         *,
-        recognizer: "ScoringRecognizer | None" = None,
-        narrator: "Narrator | None" = None,
-    ) -> "Pipeline":
+        recognizer: ScoringRecognizer | None = None,
+        narrator: Narrator | None = None,
+    ) -> Pipeline:
         from voice_agent.listening.pipeline import Pipeline
         from voice_agent.listening.understanding import Understander
         from voice_agent.speech.voice import Voice

@@ -45,7 +45,7 @@ class Meant:
     stamp: str = ""
 
     @classmethod
-    def of(cls, event: Event) -> "Meant":
+    def of(cls, event: Event) -> Meant:
         return cls(event.uid, event.stamp(event.start))
 
 

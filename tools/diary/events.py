@@ -33,7 +33,7 @@ class Event:
     rule: str = ""  # an RRULE, with its end in `until`
     until: dt.datetime | None = None  # the last start
     skipped: Sequence[str] = ()  # the stamps of starts that do not happen
-    series: "Event | None" = field(default=None, compare=False)  # set on an occurrence
+    series: Event | None = field(default=None, compare=False)  # set on an occurrence
 
     @property
     def is_single(self) -> bool:
@@ -46,7 +46,7 @@ class Event:
     def stamp(self, moment: dt.datetime) -> str:
         return f"{moment:%Y-%m-%d}" if self.all_day else f"{moment.astimezone(dt.UTC):%Y-%m-%dT%H:%M:%SZ}"
 
-    def moved_to(self, start: dt.datetime) -> "Event":
+    def moved_to(self, start: dt.datetime) -> Event:
         return replace(self, start=start, end=start + (self.end - self.start))
 
     def overlaps(self, start: dt.datetime, end: dt.datetime) -> bool:
@@ -63,7 +63,7 @@ class Event:
         return optional | zone | {"title": self.title, "busy": self.busy}
 
     @classmethod
-    def restored(cls, stored: dict[str, Any], here: dt.tzinfo | None) -> "Event":
+    def restored(cls, stored: dict[str, Any], here: dt.tzinfo | None) -> Event:
         zone = ZoneInfo(stored["zone"]) if "zone" in stored else here
 
         def moment(stamp: str) -> dt.datetime:
@@ -75,7 +75,7 @@ class Event:
         }
         return cls(**fields)
 
-    def occurrences(self, start: dt.datetime, end: dt.datetime) -> Iterator["Event"]:
+    def occurrences(self, start: dt.datetime, end: dt.datetime) -> Iterator[Event]:
         earliest, first = start - (self.end - self.start), self.start
         if not self.rule:
             yield self

@@ -50,7 +50,7 @@ class Form(BaseModel, extra="forbid"):
     fields: dict[str, Field] = Limits(min_length=1)
 
     @classmethod
-    def load(cls, data: Path) -> "Form":
+    def load(cls, data: Path) -> Form:
         path = data / "form.toml" if (data / "form.toml").is_file() else Path(__file__).with_name("expense.toml")
         try:
             return cls.model_validate(tomllib.loads(read_text(path)))

@@ -15,7 +15,7 @@ def capture(device: str, driver: str | None = None) -> bytes | None:
     try:
         with av.open(device, format=driver or _DRIVERS.get(sys.platform)) as camera:
             frames = list(islice(camera.decode(video=0), _SETTLING_FRAMES))
-    except (av.FFmpegError, OSError, ValueError):
+    except av.FFmpegError, OSError, ValueError:
         return None
     if not frames:
         return None

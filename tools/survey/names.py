@@ -117,20 +117,20 @@ class Name:
         parts = [part for part in (*self.subject, *self.measure) if part.role != "joint"]
         return sum(part.role != "unknown" for part in parts) / len(parts) if parts else 0
 
-    def of(self, other: "Name") -> "Name":
+    def of(self, other: Name) -> Name:
         """This measure, or this part, of the other's subject."""
         if not self.telling:
             return replace(self, subject=other.subject, ordinal=self.ordinal or other.ordinal)
         return replace(self, subject=(*parse(other.subject_label).subject, Part("の", "joint"), *self.subject))
 
-    def about(self, subject: str) -> "Name":
+    def about(self, subject: str) -> Name:
         """The same measure of another subject."""
         return replace(self, subject=parse(subject).subject, ordinal=parse(subject).ordinal)
 
-    def measuring(self, measure: str) -> "Name":
+    def measuring(self, measure: str) -> Name:
         return replace(self, measure=tuple(_parts(measure)), origin=())
 
-    def covers(self, other: "Name") -> bool:
+    def covers(self, other: Name) -> bool:
         """Whoever says this may mean the other: 隙間 for 洗面台の横の隙間, or 浴槽 for 浴槽の深さ."""
         mine, its = ({part.meaning for part in name.telling} for name in (self, other))
         heights = self.what == "高さ" and other.what == FROM_THE_FLOOR

@@ -35,7 +35,7 @@ class Visit:
         return {id: visits[id] for id in sorted(visits, key=int, reverse=True)}
 
     @classmethod
-    def new(cls, context: Context, sheet: Sheet) -> "Visit":
+    def new(cls, context: Context, sheet: Sheet) -> Visit:
         return cls(context, sheet, _unused_id(context))
 
     @cached_property

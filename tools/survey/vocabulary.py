@@ -27,7 +27,7 @@ class Vocabulary(BaseModel, extra="forbid"):
     things: dict[str, Thing]
     readings: dict[str, list[str]]
 
-    def words(self) -> Iterator[tuple[str, "Part"]]:
+    def words(self) -> Iterator[tuple[str, Part]]:
         """Every spelling and reading. Of two words that sound alike, the earlier is the one heard."""
         groups: list[tuple[Role, dict[str, list[str]]]] = [
             ("measure", self.measures),

@@ -155,7 +155,7 @@ class Choice(Kind):
     options: Sequence[Option] = field(default=())
 
     @classmethod
-    def of(cls, names: Mapping[Any, Sequence[str]], ask: str = "") -> "Choice":
+    def of(cls, names: Mapping[Any, Sequence[str]], ask: str = "") -> Choice:
         return cls([Option(value, spoken) for value, spoken in names.items()], ask=ask)
 
     def option(self, value: object) -> Option | None:

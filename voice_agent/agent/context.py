@@ -4,15 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pydantic import BaseModel, ValidationError
 
 from voice_agent.errors import UserError, explain
 from voice_agent.store.records import Records
-
-S = TypeVar("S")
-M = TypeVar("M", bound=BaseModel)
 
 
 @dataclass(frozen=True)
@@ -34,11 +31,11 @@ class Context:
     proposal: Mapping[str, Any] = field(default_factory=dict)  # the `Reply.card` that awaits approval
     states: Mapping[type, object] = field(default_factory=dict)
 
-    def state(self, kind: type[S]) -> S:
+    def state[S](self, kind: type[S]) -> S:
         """What a `Reply` of this conversation last left, or else the type's defaults."""
         return cast(S, self.states[kind]) if kind in self.states else kind()
 
-    def settings_as(self, model: type[M]) -> M:
+    def settings_as[M: BaseModel](self, model: type[M]) -> M:
         try:
             return model.model_validate(self.settings)
         except ValidationError as error:

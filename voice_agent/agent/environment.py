@@ -29,7 +29,7 @@ class Environment:
 
     @classmethod
     @contextmanager
-    def scratch(cls, now: Callable[[], datetime], *, on_disk: bool = False) -> Iterator["Environment"]:
+    def scratch(cls, now: Callable[[], datetime], *, on_disk: bool = False) -> Iterator[Environment]:
         """Data that is gone afterwards."""
         with TemporaryDirectory() as folder, closing(Database(Path(folder) if on_disk else None)) as database:
             yield cls(database, TurnLog(database), Path(folder), now)

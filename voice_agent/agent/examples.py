@@ -37,7 +37,7 @@ class Example:
     general: bool = False  # from the examples that every pack shares
 
     @cached_property
-    def pieces(self) -> list["Example"]:
+    def pieces(self) -> list[Example]:
         """A sequence's commands. One with no header of its own has no label."""
         if self.label not in SEQUENCES:
             return [self]

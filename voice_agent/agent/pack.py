@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from voice_agent import plugins
 from voice_agent.agent import undoing
@@ -14,8 +14,6 @@ from voice_agent.agent.labels import DECLINE, IGNORE, RESERVED_LABELS, SEQUENCES
 from voice_agent.agent.reply import Reply
 from voice_agent.agent.tool import Effects, Reach, Screen, Tool
 from voice_agent.errors import UserError
-
-F = TypeVar("F", bound=Callable[..., Reply | str])
 
 
 @dataclass(frozen=True)
@@ -61,7 +59,7 @@ class Pack:
     refusal: str = "すみません、それはできません。"
     screen: Callable[[Context], Screen] = lambda context: Screen()
     speech_adapter: Path | None = None  # see docs/speech.md
-    web: "Web | None" = None
+    web: Web | None = None
     exports: dict[str, Export] = field(default_factory=dict)  # by format
     listing: Callable[[Context], list[dict[str, str]]] | None = None  # what can be exported, newest first, with "id"
     importer: Callable[[Context, Path, str], str] | None = None  # given a file and an owner; returns its report
@@ -73,7 +71,7 @@ class Pack:
     tools: dict[str, Tool] = field(default_factory=dict)
     declared_examples: list[Example] = field(default_factory=list)
 
-    def tool(
+    def tool[F: Callable[..., Reply | str]](
         self,
         description: str,
         *,
@@ -146,7 +144,7 @@ class Toolbox:
         self.speech_adapter = adapters.pop() if len(adapters) == 1 else None  # if it has learnt all their words
 
     @classmethod
-    def load(cls, names: str, data: Path, outside: Sequence[Pack] = (), given: Sequence[Pack] = ()) -> "Toolbox":
+    def load(cls, names: str, data: Path, outside: Sequence[Pack] = (), given: Sequence[Pack] = ()) -> Toolbox:
         """`names` is one pack's name, or several with commas: of those `given`, or else of the installed ones."""
         own = {pack.name: pack for pack in given}
         wanted = dict.fromkeys(name.strip() for name in names.split(","))

@@ -137,7 +137,7 @@ class Tool:
     @classmethod
     def declare(
         cls, function: Callable[..., Reply | str], description: str, effects: Effects, pack: str, reach: Reach
-    ) -> "Tool":
+    ) -> Tool:
         name = function.__name__
         hints = get_type_hints(function, include_extras=True)
         parameters = list(inspect.signature(function).parameters.values())

@@ -59,7 +59,7 @@ class Intent:
     approved: bool = False  # the person has just said yes to this very call
     malformed: str = ""  # why a model's call could not even be read
     suspect: bool = field(default=False, compare=False)  # made after reading untrusted text, so it needs approval
-    result: "Result | None" = field(default=None, compare=False)  # known already, so the tool is not called again
+    result: Result | None = field(default=None, compare=False)  # known already, so the tool is not called again
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,8 @@
 import argparse
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
 
 from voice_agent.plugins import default_pack
-
-N = TypeVar("N", int, float)
 
 
 def _shared() -> tuple[argparse.ArgumentParser, argparse.ArgumentParser]:
@@ -158,7 +155,7 @@ def _add_eval(command: argparse.ArgumentParser) -> None:
         add(flag, type=Path, metavar=value, help=text)
 
 
-def _number(kind: type[N], least: float, most: float = 1e9) -> Callable[[str], N]:
+def _number[N: (int, float)](kind: type[N], least: float, most: float = 1e9) -> Callable[[str], N]:
     def number(word: str) -> N:
         if not least <= kind(word) <= most:
             raise argparse.ArgumentTypeError(f"{word} is not between {least:g} and {most:g}")

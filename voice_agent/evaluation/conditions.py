@@ -49,7 +49,7 @@ class Condition:
             noise = _sound(self.noise)
             stretch = np.resize(np.roll(noise, -(zlib.crc32(clip.tobytes()) % len(noise))), len(mixed))
             mixed += stretch * _rms(mixed[spoken]) / _rms(stretch) * 10 ** (-self.snr / 20)
-        return np.asarray(mixed / max(1.0, np.abs(mixed).max()), np.float32)
+        return np.asarray(mixed / max(1.0, float(np.abs(mixed).max())), np.float32)
 
 
 def _rms(samples: Samples) -> float:

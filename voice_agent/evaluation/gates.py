@@ -3,7 +3,7 @@
 import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, NamedTuple
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -13,7 +13,6 @@ from voice_agent.evaluation.visits import VisitSummary
 from voice_agent.text import read_text
 
 Fraction = Annotated[float, Field(ge=0, le=1)]
-M = TypeVar("M", bound=BaseModel)
 
 
 class VisitThresholds(BaseModel, extra="forbid"):
@@ -41,7 +40,7 @@ class Thresholds(BaseModel, extra="forbid"):
     visits: VisitThresholds = VisitThresholds()
 
     @classmethod
-    def read(cls, path: Path) -> "Thresholds":
+    def read(cls, path: Path) -> Thresholds:
         return _read(cls, path, "thresholds")
 
     def missed(self, summary: Summary) -> Iterator[str]:
@@ -63,7 +62,7 @@ class Baseline(BaseModel):
     cases: dict[str, bool]
 
     @classmethod
-    def read(cls, path: Path) -> "Baseline":
+    def read(cls, path: Path) -> Baseline:
         return _read(cls, path, "baseline")
 
 
@@ -77,7 +76,7 @@ def changes(before: Mapping[str, bool], after: Mapping[str, bool]) -> Changes:
     return Changes([name for name in changed if before[name]], [name for name in changed if after[name]])
 
 
-def _read(model: type[M], path: Path, what: str) -> M:
+def _read[M: BaseModel](model: type[M], path: Path, what: str) -> M:
     try:
         text = read_text(path, 200 * 10**6)
         return model.model_validate_json(text) if model is Baseline else model.model_validate(tomllib.loads(text))

@@ -67,7 +67,7 @@ class Runner:
     def _said_aloud(self, text: str) -> Samples:
         return np.concatenate([silence(0.3), 0.7 * self.runtime.narrator.render(speakable(text))])
 
-    def _pipeline(self, conversation: Conversation, pack: str) -> "Pipeline":
+    def _pipeline(self, conversation: Conversation, pack: str) -> Pipeline:
         recognizer = self._recognizer(pack)
         voice = _VoiceUnlessCached(self.runtime, recognizer)
         return self.runtime.pipeline(conversation, recognizer=recognizer, narrator=voice)
@@ -112,7 +112,7 @@ class Runner:
                 conversation.say(text)
             yield conversation
 
-    def _cached_recognizer(self, pack: str) -> "CachedRecognizer":
+    def _cached_recognizer(self, pack: str) -> CachedRecognizer:
         from voice_agent.evaluation.transcripts import CachedRecognizer
 
         runtime, toolbox = self.runtime, self.runtime.load(pack)
@@ -133,7 +133,7 @@ def case_audio(case: Case, condition: Condition) -> Samples:
 class _VoiceUnlessCached(Narrator):
     """Nobody hears the reply. It is made only to be timed, and a cached run's timings are thrown away."""
 
-    def __init__(self, runtime: Runtime, recognizer: "CachedRecognizer") -> None:
+    def __init__(self, runtime: Runtime, recognizer: CachedRecognizer) -> None:
         self._runtime, self._recognizer, self._hits = runtime, recognizer, recognizer.hits
 
     def speak(self, text: str, pace: float = 1.0) -> Iterator[Samples]:

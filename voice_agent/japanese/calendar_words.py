@@ -3,15 +3,12 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from voice_agent.japanese.phrase import Phrase
 
-T = TypeVar("T")
-
 
 @dataclass(frozen=True)
-class Found(Generic[T]):
+class Found[T]:
     value: T | None  # None for one that does not exist, such as 2月30日
     start: int
     end: int

@@ -2,17 +2,14 @@
 
 import re
 from collections.abc import Hashable, Iterable, Iterator
-from typing import Generic, TypeVar
 
 from voice_agent.japanese.names import Mention
 from voice_agent.japanese.phrase import Phrase, read, sound_of
 
-T = TypeVar("T", bound=Hashable)
-
 _SHORTEST_HOMOPHONE = 4  # kana; 梁 and 張り are two words, but 急騰機 is 給湯器
 
 
-class Lexicon(Generic[T]):
+class Lexicon[T: Hashable]:
     def __init__(self, words: Iterable[tuple[str, T]]) -> None:
         """A reading is one more word with the same value. Of two that sound alike, the first is heard."""
         self._spelt: dict[str, T] = {}

@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from voice_agent.japanese.calendar_words import Found, Scanner, T
+from voice_agent.japanese.calendar_words import Found, Scanner
 from voice_agent.japanese.clock import DAWN, PART, find_clocks, find_durations
 from voice_agent.japanese.dates import find_dates
 from voice_agent.japanese.neighbours import outside_words, with_leftovers
@@ -20,7 +20,7 @@ class Moments:
     times: list[Found[dt.time]]
     minutes: list[Found[int]]
 
-    def describes_a_thing(self, found: Found[T], phrase: Phrase) -> bool:
+    def describes_a_thing[T](self, found: Found[T], phrase: Phrase) -> bool:
         """True for the 明日の10時 of 明日の10時の会議, false for that of 明日の10時にして."""
         end = found.end
         others: list[Found[Any]] = [*self.dates, *self.times]

@@ -3,27 +3,24 @@
 import re
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from rapidfuzz import fuzz, process
 
 from voice_agent.japanese.phrase import Phrase, sound_of, unvoiced
-
-T = TypeVar("T", bound=Hashable)
 
 _SHORTEST_INEXACT = 4
 _LEAST_SIMILARITY = 79
 
 
 @dataclass(frozen=True)
-class Mention(Generic[T]):
+class Mention[T: Hashable]:
     value: T
     start: int
     end: int
     exact: bool
 
 
-class Names(Generic[T]):
+class Names[T: Hashable]:
     def __init__(self, names: Iterable[tuple[str, T]]) -> None:
         entries = {(name, sound_of(name), value) for name, value in names}
         self._entries = [

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from voice_agent.japanese.calendar_words import LATER, NUMBER, Found, T
+from voice_agent.japanese.calendar_words import LATER, NUMBER, Found
 from voice_agent.japanese.clock import PART
 from voice_agent.japanese.dates import DAY
 from voice_agent.japanese.phrase import Phrase
@@ -49,7 +49,7 @@ _AFTER_A_DATE = re.compile(
 _AFTER_A_TIME = re.compile(rf"の(?:{NUMBER}(?:じかん(?:はん)?|ふん|ぷん))+(?:まえ|{LATER}|あと)")
 
 
-def outside_words(found: Sequence[Found[T]], others: Sequence[Found[Any]], phrase: Phrase) -> list[Found[T]]:
+def outside_words[T](found: Sequence[Found[T]], others: Sequence[Found[Any]], phrase: Phrase) -> list[Found[T]]:
     """Without those that belong to a name or a title. `others` are the dates to times, and the times to dates."""
     starts = {each.start for each in (*found, *others)}
     kept: list[Found[T]] = []
@@ -59,7 +59,7 @@ def outside_words(found: Sequence[Found[T]], others: Sequence[Found[Any]], phras
     return kept
 
 
-def _is_in_a_word(found: Found[T], earlier: Found[T] | None, starts: set[int], phrase: Phrase) -> bool:
+def _is_in_a_word[T](found: Found[T], earlier: Found[T] | None, starts: set[int], phrase: Phrase) -> bool:
     sound, said = phrase.sound, phrase.sound[found.start : found.end]
     if _CAN_BEGIN_A_WORD.fullmatch(said):
         suffix = _SUFFIX.match(sound, found.end)

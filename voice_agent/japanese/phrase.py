@@ -43,7 +43,7 @@ class Phrase:
     def written(self, start: int, end: int) -> str:
         return self.text[self.offsets[start] : self.offsets[end]]
 
-    def cut(self, start: int, end: int) -> "Phrase":
+    def cut(self, start: int, end: int) -> Phrase:
         offsets = tuple(offset - self.offsets[start] for offset in self.offsets[start : end + 1])
         return Phrase(self.written(start, end), self.sound[start:end], offsets)
 

@@ -80,7 +80,7 @@ class Quantity:
         """It counts, numbers or times something, and is no measure of a thing."""
         return self.unit in (COUNT, NUMBERED, "秒", "分", "時間", "日", "週間", "トン")
 
-    def as_length(self) -> "Quantity":
+    def as_length(self) -> Quantity:
         """In whole millimetres. A bare 1.7 is metres and 42.5 centimetres, subject to a question."""
         if self.value % 1 == 0:
             return self

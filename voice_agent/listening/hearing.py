@@ -38,7 +38,7 @@ class Circumstances(NamedTuple):
 def evidence(hearings: Sequence[Hearing], circumstances: Circumstances, toolbox: Toolbox) -> list[Row]:
     """A row for each, and a last one for the chance that all are misheard."""
     meanings = list(map(Chooser(toolbox.tools).meaning, (hearing.decision for hearing in hearings)))
-    odds = softmax(np.array([hearing.transcript.log_probability for hearing in hearings]))
+    odds = softmax(np.array([hearing.transcript.log_probability for hearing in hearings], np.float32))
     rows: list[Row] = []
     for (transcript, decision, question), its_meaning, share in zip(hearings, meanings, odds, strict=True):
         tools = [(toolbox.tools[intent.tool], intent.arguments) for intent in decision.intents]

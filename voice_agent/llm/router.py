@@ -35,7 +35,7 @@ class LlmRouter:
             return Intent(function.name[:60] or "unnamed", malformed="no such tool")
         try:
             arguments = json.loads(function.arguments) if isinstance(function.arguments, str) else function.arguments
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             arguments = function.arguments.strip()
         if not isinstance(arguments or {}, dict):
             return Intent(tool.name, malformed="the arguments are not one valid JSON object")

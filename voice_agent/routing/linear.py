@@ -25,7 +25,7 @@ class Linear:
     bias: Floats
 
     @classmethod
-    def fit(cls, rows: Sequence[Features], labels: Sequence[str], regularization: float = 1.0) -> "Linear":
+    def fit(cls, rows: Sequence[Features], labels: Sequence[str], regularization: float = 1.0) -> Linear:
         from scipy import sparse
         from sklearn.exceptions import ConvergenceWarning
         from sklearn.svm import LinearSVC
@@ -53,7 +53,7 @@ class Linear:
             weights, bias = np.hstack([-weights, weights]), np.hstack([-bias, bias])
         return cls(names, hashes, rarity, np.ascontiguousarray(weights, np.float32), bias.astype(np.float32))
 
-    def nudged(self, lessons: Sequence[tuple[Features, str]]) -> "Linear":
+    def nudged(self, lessons: Sequence[tuple[Features, str]]) -> Linear:
         """Changed as little as will put each lesson's label clearly first. Meaning, which all rows share, stays."""
         hashes = np.union1d(self.hashes, np.concatenate([part for row, _ in lessons for part in row[:2]]))
         labels, old = np.union1d(self.labels, [label for _, label in lessons]), np.searchsorted(hashes, self.hashes)

@@ -66,7 +66,7 @@ class RouterModel:
         (folder / "known.json").write_text(json.dumps(known, default=list), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "RouterModel":
+    def load(cls, folder: Path) -> RouterModel:
         with np.load(folder / "heads.npz") as arrays:
             names = {key.rpartition(" ")[0] for key in arrays.files}
             heads = {name: Linear(*(arrays[f"{name} {f.name}"] for f in fields(Linear))) for name in names}

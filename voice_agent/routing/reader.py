@@ -48,7 +48,7 @@ class Structure:
     uses: Floats
     moods: Floats
 
-    def cut(self, start: int, end: int) -> "Structure":
+    def cut(self, start: int, end: int) -> Structure:
         return Structure(self.cuts[start:end], self.roles[start:end], self.uses[start:end], self.moods[start:end])
 
     def spans(self, role: int, least: float = 0.5) -> Iterator[tuple[int, int]]:

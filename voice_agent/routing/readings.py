@@ -28,7 +28,7 @@ class Reading:
     def decision(self) -> Decision:
         return Decision(self.intents, "" if self.intents or self.answer else self.clauses[0].label, self.answer)
 
-    def then(self, clause: Clause, score: float) -> "Reading":
+    def then(self, clause: Clause, score: float) -> Reading:
         intents = [*self.intents[: len(self.intents) - clause.corrects], *clause.intents]
         row = clause.row | {"after_an_answer": bool(self.clauses and self.answer)}
         return Reading([*self.rows, row], [*self.clauses, clause], intents, self.score + score)

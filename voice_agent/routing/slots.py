@@ -45,7 +45,7 @@ class Filling(NamedTuple):
     evidence: dict[str, float]
     promise: float = 0
 
-    def plus(self, slots: Mapping[str, Slot], evidence: Mapping[str, float], promise: float) -> "Filling":
+    def plus(self, slots: Mapping[str, Slot], evidence: Mapping[str, float], promise: float) -> Filling:
         summed = {name: self.evidence.get(name, 0) + sign for name, sign in evidence.items()}
         return Filling(self.slots | dict(slots), self.evidence | summed, self.promise + promise)
 

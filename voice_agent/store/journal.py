@@ -26,7 +26,7 @@ class Undone(NamedTuple):
 
 
 class Journal:
-    def __init__(self, database: "Database", records: "Records") -> None:
+    def __init__(self, database: Database, records: Records) -> None:
         self._database, self._records = database, records
 
     @property

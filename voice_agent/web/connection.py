@@ -110,5 +110,5 @@ def _is_jpeg(content: bytes) -> bool:
     try:
         with Image.open(io.BytesIO(content), formats=["JPEG"]) as image:
             return image.width * image.height <= _MOST_PIXELS
-    except (OSError, Image.DecompressionBombError):
+    except OSError, Image.DecompressionBombError:
         return False

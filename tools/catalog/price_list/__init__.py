@@ -32,7 +32,7 @@ class Corrections(BaseModel, extra="forbid"):
     def _as_cells_are(cls, said: dict[str, Any]) -> dict[str, Any]:
         return {unicodedata.normalize("NFKC", key).strip(): value for key, value in said.items()}
 
-    def under(self, newer: "Corrections") -> "Corrections":
+    def under(self, newer: Corrections) -> Corrections:
         columns = {
             heading: self.columns.get(heading, naming).model_copy(update=naming.model_dump(exclude_none=True))
             for heading, naming in newer.columns.items()

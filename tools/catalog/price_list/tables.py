@@ -163,4 +163,4 @@ def _side_by_side(cells: Cells) -> list[slice]:
     first = next(filter(None, cells))
     starts = [at for at, cell in enumerate(cells) if cell == first and (at == 0 or cells[at - 1] != first)]
     is_repeated = len(starts) > 1 and _is_all_words(cells) and len(_roles(cells, ())) > 1
-    return list(map(slice, [0, *starts[1:]], [*starts[1:], None])) if is_repeated else []
+    return list(map(slice, [0, *starts[1:]], [*starts[1:], None], strict=False)) if is_repeated else []

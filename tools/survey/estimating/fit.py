@@ -29,7 +29,7 @@ class Space(NamedTuple):
     gas: str = ""
 
     @classmethod
-    def of(cls, visit: Visit, category: str, room: Room) -> "Space":
+    def of(cls, visit: Visit, category: str, room: Room) -> Space:
         said = visit.values(room.key)
         sides, ceiling = (
             sorted(said[field] for field in ("width", "depth") if field in said),

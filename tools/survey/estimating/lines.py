@@ -1,7 +1,5 @@
 """Changes to an estimate's lines, by name: work, options and parts, counts, discounts and rounding."""
 
-from typing import TypeVar
-
 from voice_agent.api import Ask, Impossible, Reply, read, sound_of, yen
 
 from ...catalog import CATEGORIES, Product
@@ -15,7 +13,6 @@ from .wording import LABOUR, Target
 
 MOST_YEN, MOST_LINES, _MOST_OF_A_PRODUCT = 10**9, 300, 999
 _MOST_OFFERED = 3
-N = TypeVar("N", int, float)
 
 
 class LineEditor:
@@ -250,7 +247,7 @@ class LineEditor:
         return self._propose(after, f"{ROUNDING}を、税抜き{yen(cut)}にします。")
 
 
-def _moved(old: N, said: N | None, direction: int) -> N:
+def _moved[N: (int, float)](old: N, said: N | None, direction: int) -> N:
     return old if said is None else old + direction * said if direction else said
 
 

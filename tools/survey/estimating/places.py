@@ -22,7 +22,7 @@ class Place:
     room: Room
 
     @classmethod
-    def of(cls, visit: Visit, line: Line) -> "Place":
+    def of(cls, visit: Visit, line: Line) -> Place:
         category = line.product.category
         return cls(visit, category, visit.rooms.all.get(line.room) or visit.rooms.all[HOME[category]])
 
