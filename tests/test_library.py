@@ -9,6 +9,8 @@ from pydantic import Field
 from speaking import save, speech
 
 from voice_agent import Assistant, UserError
+from voice_agent.agent.pack import Toolbox
+from voice_agent.agent.turn import Intent
 from voice_agent.api import PROPOSED, UNDOABLE, Choice, Code, Context, Pack
 
 BLOCKS = re.findall(r"```python\n(.*?)```", (ROOT / "docs/library.md").read_text(encoding="utf-8"), re.DOTALL)
@@ -96,6 +98,20 @@ def test_a_subject_is_carried_a_range_is_asked_about_and_undo_comes_free(assista
     assert conversation.say("餌は600グラム").reply == "北の池、餌600グラム。"
     assert "600グラムを、取り消しました" in conversation.say("今の取り消して").reply
     assert conversation.say("南の池の餌は、まだ記録しないで").calls == []
+
+
+def test_two_commands_are_parted_where_their_subjects_are(assistant):
+    turn = assistant.conversation().say("北の池の水温14度、南の池の水温16.5度")
+    assert [call.arguments for call in turn.calls] == [
+        {"pond": "north", "celsius": 14},
+        {"pond": "south", "celsius": 16.5},
+    ]
+
+
+def test_a_doubtful_value_is_asked_about_in_the_tools_own_words(talk):
+    conversation = talk(toolbox=Toolbox([farm]), router=object())
+    turn = conversation.tap(Intent("feed", {"pond": "north", "grams": 500}, doubtful="grams"))
+    assert (turn.outcome, turn.reply) == ("asked", "「北の池、餌500グラム」として、よろしいですか？")
 
 
 def test_a_proposal_labels_its_values(assistant):

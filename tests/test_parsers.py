@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from voice_agent_packs.catalog.price_list.cells import parse_price, parse_rate
 
-from voice_agent.japanese.codes import LETTER_NAMES, find_code
+from voice_agent.japanese.codes import LETTER_NAMES, find_code, find_codes
 from voice_agent.japanese.moments import find_moments
 from voice_agent.japanese.numbers import find_numbers
 from voice_agent.japanese.phrase import read
-from voice_agent.japanese.quantities import find_lengths, find_yen
+from voice_agent.japanese.quantities import find_lengths, find_quantities, find_yen
 from voice_agent.japanese.speakable import speakable, yen
 
 TUESDAY = dt.datetime(2027, 1, 12, 10)
@@ -126,3 +126,28 @@ def test_no_text_breaks_a_parser(text):
         assert parse_price(text)[0] != 0
     with suppress(ValueError):
         assert 0 < (parse_rate(text) or 1) <= 10_000
+
+
+def quantities(text):
+    phrase = read(text)
+    return [quantity.value for quantity in find_quantities(phrase, find_numbers(phrase))]
+
+
+@given(st.integers(1, 999), st.sampled_from("番本人箱個枚束名塁点"))
+def test_a_counter_never_swallows_the_last_digit(number, counter):
+    assert quantities(f"ほな{number}{counter}の確認") == [number]
+
+
+@pytest.mark.parametrize(
+    ("text", "value"),
+    [
+        ("在庫は三本です", 3), ("二十人来ます", 20), ("六十一番", 61), ("きおんにじゅうごど", 25),
+        ("しつどさんじゅうにぱーせんと", 32), ("じゅうにてんごぼると", 12.5), ("せんろっぴゃくごめん", 1600),
+    ],
+)  # fmt: skip
+def test_a_count_is_whole_before_its_unit(text, value):
+    assert quantities(text) == [value]
+
+
+def test_the_end_of_a_word_is_no_letter():
+    assert [found.code for found in find_codes(read("AB-120、3ケース、24個入り"))] == ["AB-120"]

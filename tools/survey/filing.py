@@ -6,7 +6,7 @@ from dataclasses import replace
 from voice_agent.api import Filer, Filing, Statement
 
 from . import finding
-from .filing_setting import names_and_place, room_argument
+from .filing_setting import is_a_strange_place, names_and_place, room_argument
 from .filing_values import ValueFiler
 from .names import ANOTHER, Name, is_a_position, parse, words_in
 from .snapshot import Snapshot
@@ -51,7 +51,8 @@ def _destination(visit: Visit, statement: Statement) -> list[Filing]:
         arguments["action"] = "goto"
     elif arguments.get("action") != "goto":
         arguments.pop("room", None)
-    return [Filing([arguments], supersedes=True, known=_is_a_room(visit, statement))]
+    doubtful = "room" * ("room" in arguments and is_a_strange_place(visit, statement.place))
+    return [Filing([arguments], doubtful=doubtful, supersedes=True, known=_is_a_room(visit, statement))]
 
 
 def _about_a_thing(visit: Visit, statement: Statement) -> list[Filing]:

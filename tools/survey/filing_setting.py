@@ -43,6 +43,12 @@ def names_and_place(visit: Visit, statement: Statement) -> tuple[Name, str]:
     return replace(name, ordinal=ordinal_in(statement.words)) if is_countable else name, place
 
 
+def is_a_strange_place(visit: Visit, place: str) -> bool:
+    """Nothing says that it is a room. A wrong move would misfile every value after it."""
+    room = visit.find_room(place)
+    return not (room.kind or room.key in visit.rooms.all or parse(place).known or _A_ROOM.search(place))
+
+
 def room_argument(visit: Visit, room: Room | None) -> dict[str, str]:
     """The sheet's rooms go by their keys, and others by their names."""
     return {"room": room.key if room.key in visit.sheet.rooms else room.name} if room else {}

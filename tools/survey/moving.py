@@ -37,7 +37,7 @@ def declare(pack: Pack, sheet: Sheet) -> None:
         there = visit.find_room(room) if action == "goto" else neighbour(visit, here, forward=action != "back")
         visit.move_to(there)
         lead = f"{here.name}を飛ばして、" if action == "skip" else ""
-        return Reply(f"{lead}{there.name}です。", change=f"{there.name}への移動")
+        return Reply(f"{lead}{there.name}です。", f"{there.name}に移ります。", change=f"{there.name}への移動")
 
     @pack.tool("これから測るものを言っておく", effects=UNDOABLE)
     def turn_to(context: Context, thing: Annotated[str, THING], room: Annotated[str | None, rooms] = None) -> Reply:

@@ -212,7 +212,7 @@ def _unknown(words: str) -> list[Part]:
 
 def is_a_position(words: str) -> bool:
     """北側 and 奥のほう are places within a room."""
-    return bool(re.fullmatch(f"[東西南北左右反対手]*{_POSITION.pattern}", words))
+    return bool(re.fullmatch(f"[東西南北左右反対手]*{_POSITION.pattern}", words.rstrip("さにへはも")))
 
 
 def ordinal_in(words: str) -> int:

@@ -11,6 +11,7 @@ from .sheet import Sheet
 
 _FLOOR = re.compile("(?:階|かい|がい|F)の?")
 _FIRST_FLOOR, _UPSTAIRS = re.compile("^(?:下|した|いっかい|母屋)"), re.compile("^(?:上|うえ|にかい)")
+_AGAIN = re.compile("^(?:もう[1一][回度]|[1一][回度](?!の))(?=.)")  # sounds like the first floor
 _WHICH = re.compile("(?:[1-9一二三]階|いっかい|にかい)の?|(?:もう[一1]つ|[2二](?:つ|台)目)の")
 
 
@@ -29,7 +30,7 @@ class Rooms:
         """By its key or any name. It may be a room that the visit does not have yet. トイレ is the one you are in."""
         if words in self.all and (words.isascii() or not self.all[words].kind):
             return self.all[words]
-        phrase = read(words)
+        phrase = read(_AGAIN.sub("", words))
         found = self._sheet.room_words.find(phrase, any_homophone=len(phrase.sound) > 3)
         # The 裏 of 天井裏 is no room.
         found = [m for m in found if m.end - m.start > 2 or phrase.written(0, m.start)[-1:] in "のお"]

@@ -11,10 +11,9 @@ from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.reply import Signal
 from voice_agent.agent.tool import Rejected
 from voice_agent.agent.turn import Call, Decision, Intent, Outcome, Question, Result, Turn
-from voice_agent.agent.wording import described
+from voice_agent.agent.wording import ASK_APPROVAL, described
 from voice_agent.store.records import Records
 
-ASK_APPROVAL = "よろしいですか？"
 UNANSWERED = "The pack had no answer."
 _OUTCOMES: dict[str, Outcome] = {"incomplete": "asked", "proposed": "proposed", "failed": "failed", "done": "done"}
 
@@ -165,8 +164,10 @@ class TurnInProgress:
                     results = [r for r in results if r is results[-1] or not r.changes]
                     raise _Undone
         self._calls.append(Call(tool=APPROVE, status="done" if results[-1].status == "done" else "failed"))
-        for result in results:
-            self._hear_out(result)
+        for result, following in zip(results, [*results[1:], None], strict=True):
+            # Of two changes to one thing, such as a total, only the later reply is still true.
+            is_outdated = following and result.reply.change and result.reply.change == following.reply.change
+            self._hear_out(replace(result, reply=replace(result.reply, text="")) if is_outdated else result)
 
     def _checked(self, intents: Sequence[Intent]) -> list[Intent]:
         checked = []

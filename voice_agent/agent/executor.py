@@ -4,15 +4,14 @@ import sqlite3
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from datetime import date
 
-from voice_agent.agent.arguments import Date, Number, Text
+from voice_agent.agent.arguments import Number, Text
 from voice_agent.agent.context import Context
 from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.reply import Reply, Signal
 from voice_agent.agent.tool import Ask, Impossible, Offer, Rejected, Screen, Tool
 from voice_agent.agent.turn import Intent, Question, Result
-from voice_agent.agent.wording import described, spoken_values, title_of
+from voice_agent.agent.wording import described, question_for, question_of_doubt, spoken_values
 from voice_agent.deadline import within
 from voice_agent.store.database import Database
 
@@ -93,7 +92,7 @@ class Executor:
                 records.revoke()  # or the tool could wake up and write into a later turn
                 raise
             if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
-                raise _doubt(tool, intent)
+                raise _doubt(tool, intent, reply)
             if records.changes:
                 records.journal.add(step, reply.change or described(tool, intent.arguments), records.changes)
         lead = f"{taken_back}は、取り消して、" if taken_back else ""
@@ -123,24 +122,14 @@ def _require_arguments(tool: Tool, intent: Intent) -> None:
             known = spoken_values(
                 tool, {k: v for k, v in intent.arguments.items() if not isinstance(tool.kinds[k], Text)}
             )
-            raise Ask(kind.ask.format(known) or _question(tool, name), name)
+            raise Ask(kind.ask.format(known) or question_for(tool, name), name)
     for name, value in intent.arguments.items():
         if isinstance(its := tool.kind(name, intent.arguments), Number) and not its.allows(value):
             raise Ask(f"{value}{its.unit}と聞こえました。{its.spoken_range}です。もう一度お願いします。", name)
     if intent.doubtful and not tool.effects.undoable:
-        raise _doubt(tool, intent)
+        raise _doubt(tool, intent, Reply(""))
 
 
-def _question(tool: Tool, name: str) -> str:
-    if title := title_of(tool, name):
-        return f"{title}は、{'いくつ' if isinstance(tool.kinds[name], Number) else '何'}ですか？"
-    return f"{tool.description}ですね。もう少し詳しく教えてください。"
-
-
-def _doubt(tool: Tool, intent: Intent) -> Ask:
-    value = intent.arguments[intent.doubtful]
-    if isinstance(tool.kinds[intent.doubtful], Date):
-        day = date.fromisoformat(value)
-        return Ask(f"日にちが、はっきりしません。{day.month}月{day.day}日ですか？", intent.doubtful, value)
-    said = spoken_values(tool, intent.arguments) or tool.description
-    return Ask(f"{said}、ですか？", intent.doubtful, value)
+def _doubt(tool: Tool, intent: Intent, reply: Reply) -> Ask:
+    question = question_of_doubt(tool, intent.arguments, intent.doubtful, reply)
+    return Ask(question, intent.doubtful, intent.arguments[intent.doubtful])

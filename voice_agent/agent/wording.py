@@ -1,14 +1,34 @@
-"""A call in words, for a tool that does not word it itself."""
+"""A call in words, and the questions about it, for a tool that does not word them itself."""
 
 import re
 from collections.abc import Mapping
+from datetime import date
 from typing import Any
 
-from voice_agent.agent.arguments import Choice, Days, Label, Length, Minutes, Number, Place, Structured, Utterance, Yen
+from voice_agent.agent.arguments import (
+    Choice,
+    Code,
+    Date,
+    Days,
+    Kind,
+    Label,
+    Length,
+    Minutes,
+    Number,
+    Place,
+    Structured,
+    Time,
+    Utterance,
+    ValueOf,
+    Yen,
+)
+from voice_agent.agent.reply import Reply
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.units import in_japanese, unit_in_name
 
+ASK_APPROVAL = "よろしいですか？"
 _OWN_UNITS = ((Length, "ミリ"), (Yen, "円"), (Minutes, "分"), (Days, "日"))
+_USUAL_QUESTIONS = ((Date, "日にちは、いつですか？"), (Time, "何時ですか？"), (Code, "番号は、何ですか？"))
 # For an argument with no title, by the last word of its name.
 _USUAL_TITLES = {
     "quantity": "数量", "qty": "数量", "count": "数",
@@ -26,7 +46,7 @@ def spoken_values(tool: Tool, arguments: Mapping[str, Any]) -> str:
     return "、".join(kind.name(value) if isinstance(kind, Choice) else str(value) for kind, value in said)
 
 
-def title_of(tool: Tool, name: str) -> str:
+def _title_of(tool: Tool, name: str) -> str:
     kind = tool.kinds[name]
     asked = re.fullmatch(r"(\w{1,8}?)(?:は[、？?].*|を教えて.*)", kind.ask)
     return kind.title or (asked[1] if asked else _USUAL_TITLES.get(name.rpartition("_")[2], ""))
@@ -37,16 +57,47 @@ def described(tool: Tool, arguments: Mapping[str, Any]) -> str:
     said = [tool.description]
     for name, value in arguments.items():
         kind = tool.kind(name, arguments)
-        if isinstance(kind, Choice) and (option := kind.option(value)) and (option.names or isinstance(kind, Label)):
+        if isinstance(kind, Choice) and _is_named(kind, value):
             said.append(kind.name(value))
         elif not isinstance(kind, Structured | Utterance):
             unit = _unit(kind, name) if isinstance(kind, Number) else ""
             words = {"True": "はい", "False": "いいえ"}.get(
                 repr(value), f"{value:.10g}" if isinstance(value, float) else value
             )
-            label = title_of(tool, name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
+            label = _title_of(tool, name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
             said.append(f"{label}は{words}{unit}" if label else f"{words}{unit}")
     return "、".join(said)
+
+
+def question_for(tool: Tool, name: str) -> str:
+    """What asks for a missing argument."""
+    kind = tool.kinds[name]
+    if title := _title_of(tool, name):
+        word = "いくら" if isinstance(kind, Yen) else "いくつ" if isinstance(kind, Number) else "何"
+        return f"{title}は、{'いつ' if isinstance(kind, Date | Time) else word}ですか？"
+    usual = (question for sort, question in _USUAL_QUESTIONS if isinstance(kind, sort))
+    return next(usual, f"「{tool.description}」ですね。もう少し詳しく教えてください。")
+
+
+def question_of_doubt(tool: Tool, arguments: Mapping[str, Any], doubtful: str, reply: Reply) -> str:
+    """Values that do not explain themselves, such as a bare number or a bool, are put in the tool's own sentence."""
+    if isinstance(tool.kinds[doubtful], Date):
+        day = date.fromisoformat(arguments[doubtful])
+        return f"日にちが、はっきりしません。{day.month}月{day.day}日ですか？"
+    has_a_field = any(isinstance(kind, ValueOf) for kind in tool.kinds.values())
+    if has_a_field or all(_is_named(tool.kinds[name], value) for name, value in arguments.items()):
+        return f"{spoken_values(tool, arguments)}、ですか？"
+    if reply.proposal:
+        return reply.proposal + ASK_APPROVAL
+    if sentence := re.fullmatch("([^。？]+)。?", reply.text):
+        return f"「{sentence[1]}」として、よろしいですか？"
+    return f"{described(tool, arguments)}。{ASK_APPROVAL}"
+
+
+def _is_named(kind: Kind | None, value: Any) -> bool:
+    return isinstance(kind, Choice) and bool(
+        (option := kind.option(value)) and (option.names or isinstance(kind, Label))
+    )
 
 
 def _unit(kind: Number, name: str) -> str:

@@ -115,6 +115,8 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
     if sound.startswith(("ええと", "ええっと"), piece.start()):
         return False
     written = phrase.written(*piece.span())
+    if written.startswith("ー"):  # the ース of ケース sounds like an S
+        return False
     if written == "ケー" and sound.startswith(("す", "じ", "ぶる"), piece.end()):
         return False
     if re.search(f"(?![{KANJI_NUMERALS}])[一-鿿]", written) and not run.isalpha():  # the ごう of 20号

@@ -72,7 +72,7 @@ def _is_in_a_word[T](found: Found[T], earlier: Found[T] | None, starts: set[int]
         return True
     # Speech drops particles (15日会議), so any other is a title only once a に has settled when: 10時に3時のおやつを.
     between = sound[earlier.end : found.start] if earlier else ""
-    if not re.search("に(?!ち)", between) or _CORRECTION.search(between):
+    if not re.match("(?![わは]).{0,6}に(?!ち)", between) or _CORRECTION.search(between):
         return False
     if _NOT_ADDED.search(phrase.text, phrase.offsets[found.end]):  # 10時に3時の会議を移して
         return False

@@ -54,7 +54,10 @@ _UNIT = re.compile("みり|せんち|めえとる|めえたあ|えん|ぷん|ふ
 _CLOSES_A_NUMBER = re.compile(
     rf"$|{PAUSE}|{_UNIT.pattern}|ごお|かけ|ねん|がつ|あんぺあ|で|だ|や|ね|に|じゃ|ばい|たい|かな|の|と|あ[るりっ]"
     r"|こ(?![こちっのれおう])|ばん|しゅうかん|[ほぽ]ん|まい|けえす|は[こい]|ぱ[いっ]|きろ|ぐらむ|かしょ|かい|ひき|ぴき|せっと|りっとる"
+    r"|ど(?![おこれんあ])|ぼると|わっと|ぱあせんと|いんち|つぼ|びょお|めえ|さい(?![ごし])|けん(?![さと])|ふくろ|たば|かん(?![じせり])"
+    r"|さつ|くみ|ちゃく|ぺえじ|へるつ|おおむ|しいしい"
 )
+_WORD_IN_GO = re.compile("ご(めん|ろ|ざ|み|はん|む|ご|お)")  # any other ご after a ten or a point is a five
 _NOT_NUMERALS = re.compile("よさん|たくさん|おくさん|みなさん|けえさん|せえさん")  # their さん would join a number
 _MAX_TOKENS = 16
 
@@ -130,7 +133,8 @@ def _number(tokens: list[_Token], sound: str) -> Number | None:
         homophone = first.in_kana and len(tokens) > 2 and tokens[1].in_kana and tokens[1].word in _POWER_WORDS
         if not homophone or last.in_kana:
             return None
-    if last.word in ("に", "ご", "いっ", "はっ", "ろっ") and not _CLOSES_A_NUMBER.match(sound, last.end):
+    is_five = last.word == "ご" and len(tokens) > 1 and not (tokens[-2].digits or _WORD_IN_GO.match(sound, last.start))
+    if last.word in ("に", "ご", "いっ", "はっ", "ろっ") and not (is_five or _CLOSES_A_NUMBER.match(sound, last.end)):
         return None
     value = _value(tokens)
     if value is None:

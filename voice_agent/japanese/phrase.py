@@ -29,6 +29,8 @@ _VOWEL = {
 }
 _KANJI = re.compile("[一-鿿々]")
 _NUMERAL_OR_KANA = re.compile(f"[{KANJI_NUMERALS}\\dぁ-ー]+|[{KANJI_NUMERALS}]+[間尺寸]")
+_NUMERAL = f"[{KANJI_NUMERALS}0-9]"
+_COUNTED = re.compile(f"{_NUMERAL}+[本箱個枚台名束頭羽軒列冊室足点円塁]|(?![一二12]人){_NUMERAL}+人")
 _PUNCTUATION = re.compile(r"[^\w〜~〇.,:/#%°-]|_|(?<!\d)[.,:/]|[.,:/](?!\d)")
 
 
@@ -75,6 +77,13 @@ def unvoiced(sound: str) -> str:
     return sound.translate(_UNVOICED)
 
 
+def _count_in(text: str, start: int, word: str) -> int | None:
+    """How many numerals open a word that is really a count: the 1番 of 271番, or 三本, which is also a surname."""
+    split = re.fullmatch(f"({_NUMERAL}+)(?!{_NUMERAL})([一-鿿]+)", word)
+    goes_on = split and start and re.match(_NUMERAL, text[start - 1]) and word[0].isdigit() == text[start - 1].isdigit()
+    return len(split[1]) if split and (goes_on or _COUNTED.fullmatch(word)) else None
+
+
 def _readings(text: str) -> tuple[str, list[int]]:
     if not _KANJI.search(text):
         return hiragana(text), list(range(len(text)))
@@ -88,6 +97,10 @@ def _readings(text: str) -> tuple[str, list[int]]:
             reading = head + split[2]
             offsets += [word.begin() + offset for offset in head_offsets]
             offsets += range(word.end() - len(split[2]), word.end())
+        elif (numerals := _count_in(text, word.begin(), surface)) is not None:
+            counter = _readings("37" + surface[numerals:])[0][2:]  # as it sounds after any number
+            reading = surface[:numerals] + counter
+            offsets += [*range(word.begin(), word.begin() + numerals), *[word.begin() + numerals] * len(counter)]
         elif _KANJI.search(surface) and not _NUMERAL_OR_KANA.fullmatch(surface):
             reading = word.reading_form() or surface
             offsets += [word.begin()] * len(reading)

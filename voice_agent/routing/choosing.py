@@ -1,7 +1,7 @@
 """From candidates' scores to one decision: act, ask, keep the words, or stay silent."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,13 +15,13 @@ from voice_agent.routing.reader import softmax
 
 # Probabilities. Under the first, a value is asked about and nothing is approved; under the second, nothing is called.
 SURE_ENOUGH_TO_ACT, SURE_ENOUGH_TO_ASK = 0.6, 0.2
-_SURE_OF_A_CHOICE = 0.5  # under it, a change that holds no value is asked about too
+_SURE_FROM_FEW_EXAMPLES = 0.7  # a tool with few examples asks about any change under it
 _SAME_NAME = 0.6  # the share of their sounds that two wordings of a free name have in common
 
 
 class Chooser:
-    def __init__(self, tools: Mapping[str, Tool]) -> None:
-        self._tools = tools
+    def __init__(self, tools: Mapping[str, Tool], with_few_examples: Container[str] = ()) -> None:
+        self._tools, self._with_few_examples = tools, with_few_examples
 
     def choose(self, candidates: Sequence[Decision], scores: Sequence[float]) -> tuple[int, Decision]:
         """The last score is that of "none of these". Candidates that mean the same pool their probability."""
@@ -97,9 +97,11 @@ class Chooser:
     def _checked(self, intent: Intent, support: float) -> Intent:
         tool = self._tools[intent.tool]
         values = tool.stored_at_once(intent.arguments)
-        if not (values or tool.effects.read_only or tool.effects.needs_approval) and support < _SURE_OF_A_CHOICE:
+        has_few = tool.name in self._with_few_examples
+        needed = _SURE_FROM_FEW_EXAMPLES if has_few else SURE_ENOUGH_TO_ACT
+        if has_few and not (values or tool.effects.read_only or tool.effects.needs_approval):
             values = [name for name in intent.arguments if type(tool.kinds[name]) is Choice]
-        return replace(intent, doubtful=values[-1]) if values and support < SURE_ENOUGH_TO_ACT else intent
+        return replace(intent, doubtful=values[-1]) if values and support < needed else intent
 
     def _words_to_keep(self, intents: Sequence[Intent], weighed: Sequence[tuple[Decision, float]]) -> list[Intent]:
         """A remark beside a value is kept even when it only may be one: a spare note costs less than a lost one."""

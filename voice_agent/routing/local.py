@@ -98,4 +98,5 @@ class LocalRouter:
 
     def _choose(self, candidates: Candidates) -> Decision:
         scores = [*(reading.score for reading in candidates.readings), *self._rank([candidates.none_of_these])]
-        return Chooser(self._tools).choose([reading.decision for reading in candidates.readings], scores)[1]
+        chooser = Chooser(self._tools, self._model.portraits)
+        return chooser.choose([reading.decision for reading in candidates.readings], scores)[1]

@@ -28,8 +28,9 @@ from voice_agent.routing.analysis import Analysis
 from voice_agent.routing.binding import Binding, bindings, codes_apart, numeric_arguments
 from voice_agent.routing.model import ABSENT, END, START
 from voice_agent.routing.pieces import Piece
+from voice_agent.routing.reader import KEPT
 
-_OUTWEIGHS_A_NAME = 0.7
+_OUTWEIGHS_A_NAME, _SURELY_NOT_KEPT = 0.7, 0.15
 _MOST_FILLINGS, _MOST_BINDINGS, _BINDING_MARGIN = 8, 4, 6.0
 
 
@@ -154,7 +155,7 @@ class SlotFiller:
                 return Slot(max(codes, key=lambda code: (not code.isdigit(), len(code)))) if codes else None
             case kinds.Text() if whole:
                 marked = not isinstance(kind, kinds.Utterance) and piece.model.knows(head)
-                text = _span(head, piece) if marked else analysis.phrase.text
+                text = _span(head, piece, tool.name in piece.model.portraits) if marked else analysis.phrase.text
                 return Slot(text) if (text := text.strip("、。 ,:")) else None
         return None
 
@@ -247,10 +248,14 @@ class SlotFiller:
         return Slot(focus[name]) if refers and same_subject and focus.get(name) in screen.offered(name) else None
 
 
-def _span(head: str, piece: Piece) -> str:
+def _span(head: str, piece: Piece, has_few_examples: bool) -> str:
+    """From a few examples the ends are poorly learnt, so what the reader would keep counts too."""
     analysis = piece.analysis
     places, margins = piece.model.gap_margins(head, analysis.shape)
     scores = margins[START][:, None] + margins[END][None, :]
+    if has_few_examples and (kept := piece.structure.uses[:, KEPT]).max() > 0.5:
+        so_far = np.cumsum([0, *(kept - _SURELY_NOT_KEPT)])[[analysis.starts[place] for place in places]]
+        scores += so_far[None, :] - so_far[:, None]
     scores[np.tril_indices(len(places))] = -np.inf
     first, last = np.unravel_index(scores.argmax(), scores.shape)
     if scores[first, last] < -1.2:

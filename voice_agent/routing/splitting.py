@@ -1,18 +1,20 @@
 """The likeliest ways to cut an utterance into clauses, and a clause into attempts."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 import numpy as np
 
 from voice_agent.agent.examples import CORRECTION, NEW_COMMAND
+from voice_agent.japanese.phrase import PAUSE
 from voice_agent.routing.analysis import Analysis
 from voice_agent.routing.model import OTHER, SPLIT, RouterModel
 from voice_agent.routing.reader import BEGINS, CORRECTS, GOES_ON, Structure
 
 Span = tuple[int, int]
 _MOST_SPLITS = 4
-_NEGLIGIBLE = -6.0  # log odds
+_NEGLIGIBLE, _AT_A_TELLING_PAUSE = -6.0, -3.0  # log odds
 
 
 class Split(NamedTuple):
@@ -32,6 +34,9 @@ def splits(analysis: Analysis, structure: Structure, model: RouterModel) -> list
         for cut, mark in ((BEGINS, NEW_COMMAND), (CORRECTS, CORRECTION)):
             for index, gap in enumerate(gaps[1:-1] if mark in margins else (), 1):
                 fitted[analysis.starts[gap], cut] = margins[mark][index] - margins[OTHER][index]
+    else:
+        for position in _between_like_things(analysis):
+            read[position, BEGINS] = max(read[position, BEGINS], _AT_A_TELLING_PAUSE)
     odds = read + fitted * (structure.cuts[:, [GOES_ON]] < 1)
     beam: list[tuple[float, dict[int, int]]] = [(0.0, {})]
     for position, cut in zip(*np.nonzero(odds[:, 1:] > _NEGLIGIBLE), strict=True):
@@ -46,6 +51,15 @@ def splits(analysis: Analysis, structure: Structure, model: RouterModel) -> list
         )
         for cuts in chosen + [{}] * ({} not in chosen)
     ]
+
+
+def _between_like_things(analysis: Analysis) -> Iterator[int]:
+    """The pauses with a number, or a name of one argument, on either side: the reader may not know these words."""
+    sorts = [analysis.quantities, *([m for m in found if m.exact] for found in analysis.mentions.values())]
+    edges = [0, *(pause.end() for pause in re.finditer(f"{PAUSE}+(?!$)", analysis.phrase.sound))]
+    for start, cut, end in zip(edges, edges[1:], [*edges[2:], len(analysis.phrase.sound)], strict=False):
+        if any({each.start < cut for each in found if start <= each.start < end} == {True, False} for found in sorts):
+            yield cut
 
 
 def as_clauses(cuts: Mapping[int, int], length: int) -> list[list[Span]]:
