@@ -229,6 +229,7 @@ class TurnInProgress:
         may_go_ahead = (
             intent.tool == question.intent.tool
             and not question.offer
+            and not self._toolbox.tools[intent.tool].place_in(question.intent.arguments)  # the rest may be meant there
             and all(other.tool == intent.tool for other in question.deferred)
         )
         if may_go_ahead and self._executor.rehearse([intent])[0].status == "done":

@@ -16,6 +16,7 @@ from voice_agent.agent.arguments import (
     Kind,
     Label,
     Month,
+    Place,
     Real,
     Rows,
     Structured,
@@ -179,6 +180,10 @@ class Tool:
         chooser = self.kinds[kind.argument]
         option = chooser.option(arguments.get(kind.argument)) if isinstance(chooser, Choice) else None
         return option.takes if option else None
+
+    def place_in(self, arguments: Mapping[str, Any]) -> dict[str, Any]:
+        """The arguments that say where."""
+        return {name: value for name, value in arguments.items() if isinstance(self.kinds.get(name), Place)}
 
     def check(self, arguments: Mapping[str, Any], screen: Screen) -> None:
         """Raises `Rejected`. A missing argument, or a number out of range, is no fault: it is asked for."""

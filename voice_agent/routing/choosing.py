@@ -38,7 +38,8 @@ class Chooser:
             and sum(p for other, p in weighed if other.answer == "approve") < SURE_ENOUGH_TO_ACT
         ):
             return index, replace(best, intents=(), answer=None, label=HESITATE)
-        support = [self._support(intent, weighed) for intent in best.intents]
+        placed = [(self._placed(other.intents), chance) for other, chance in weighed]
+        support = [self._support(intent, placed) for intent in self._placed(best.intents)]
         if support and max(support) < SURE_ENOUGH_TO_ASK:
             return index, replace(best, intents=(), label=IGNORE, provisional=False)
         intents = [self._checked(intent, chance) for intent, chance in zip(best.intents, support, strict=True)]
@@ -80,7 +81,20 @@ class Chooser:
             kept += [intent] * (not (intent in kept and (effects.read_only or effects.needs_approval)))
         return kept
 
-    def _support(self, intent: Intent, weighed: Sequence[tuple[Decision, float]]) -> float:
+    def _placed(self, intents: Sequence[Intent]) -> list[Intent]:
+        """Each with the place last named, so that "go there, then store it" and "store it there" support each other."""
+        placed = []
+        place: Mapping[str, object] = {}
+        for intent in intents:
+            tool = self._tools[intent.tool]
+            place = tool.place_in(intent.arguments) or place
+            if there := tool.place_in(place):
+                values = {name: value for name, value in intent.arguments.items() if not isinstance(value, bool)}
+                intent = replace(intent, arguments=values | there)
+            placed.append(intent)
+        return placed
+
+    def _support(self, intent: Intent, weighed: Sequence[tuple[Sequence[Intent], float]]) -> float:
         """A number under a free name overwrites no field, so a note that holds the same number speaks for it too."""
         tool = self._tools[intent.tool]
         numbers = [intent.arguments[name] for name in tool.stored_at_once(intent.arguments)]
@@ -92,7 +106,7 @@ class Chooser:
             is_noted = is_free and self.is_a_note(other) and all(str(n) in str(other.arguments) for n in numbers)
             return is_noted or self.agree(intent, other)
 
-        return sum(chance for other, chance in weighed if any(map(supports, other.intents)))
+        return sum(chance for others, chance in weighed if any(map(supports, others)))
 
     def _checked(self, intent: Intent, support: float) -> Intent:
         tool = self._tools[intent.tool]

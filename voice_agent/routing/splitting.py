@@ -14,7 +14,7 @@ from voice_agent.routing.reader import BEGINS, CORRECTS, GOES_ON, Structure
 
 Span = tuple[int, int]
 _MOST_SPLITS = 4
-_NEGLIGIBLE, _AT_A_TELLING_PAUSE = -6.0, -3.0  # log odds
+_NEGLIGIBLE, _AT_A_TELLING_PAUSE, _INSIDE_A_COMPOUND = -6.0, -3.0, -3.0  # log odds
 
 
 class Split(NamedTuple):
@@ -27,6 +27,7 @@ def splits(analysis: Analysis, structure: Structure, model: RouterModel) -> list
     """The uncut utterance is always among them."""
     read = np.log(structure.cuts + 1e-7)
     read -= read[:, [GOES_ON]]
+    read[list(_inside_compounds(analysis)), BEGINS] += _INSIDE_A_COMPOUND
     fitted = np.zeros_like(read)
     if model.knows(SPLIT):
         gaps, margins = model.gap_margins(SPLIT, analysis.shape)
@@ -55,11 +56,21 @@ def splits(analysis: Analysis, structure: Structure, model: RouterModel) -> list
 
 def _between_like_things(analysis: Analysis) -> Iterator[int]:
     """The pauses with a number, or a name of one argument, on either side: the reader may not know these words."""
-    sorts = [analysis.quantities, *([m for m in found if m.exact] for found in analysis.mentions.values())]
+    sorts = [[m.start for m in found if m.exact] for found in analysis.mentions.values()]
+    sorts.append([quantity.start for quantity in analysis.quantities])
     edges = [0, *(pause.end() for pause in re.finditer(f"{PAUSE}+(?!$)", analysis.phrase.sound))]
     for start, cut, end in zip(edges, edges[1:], [*edges[2:], len(analysis.phrase.sound)], strict=False):
-        if any({each.start < cut for each in found if start <= each.start < end} == {True, False} for found in sorts):
+        if any({at < cut for at in found if start <= at < end} == {True, False} for found in sorts):
             yield cut
+
+
+def _inside_compounds(analysis: Analysis) -> Iterator[int]:
+    """Between two kanji, as in 請求確認, unless something known begins or ends there."""
+    known = [(m.start, m.end) for found in (analysis.terms, *analysis.mentions.values()) for m in found]
+    known += [*analysis.moments, *((quantity.start, quantity.end) for quantity in analysis.quantities)]
+    edges = {len(analysis.phrase.sound), *(edge for span in known for edge in span)}
+    joints = re.finditer("(?<=[一-鿿]{2})(?=[一-鿿]{2})", analysis.phrase.text)
+    return (position for joint in joints if (position := analysis.phrase.position(joint.start())) not in edges)
 
 
 def as_clauses(cuts: Mapping[int, int], length: int) -> list[list[Span]]:
