@@ -106,7 +106,7 @@ def test_where_nothing_fits_nothing_is_quoted_and_it_says_so(survey, values, gon
 def test_a_chosen_product_is_never_swapped_unasked(survey):
     agree(survey, "お風呂はなごみケアにして")
     turn = survey.say("幅1400")
-    assert turn.outcome == "proposed" and "なごみケアは" in turn.reply and "なごみドライに変更" in turn.reply
+    assert turn.outcome == "proposed" and "なごみケアは" in turn.reply and "ユニットバスをなごみドライ" in turn.reply
     survey.say("いいえ")
     assert "入りません" in lines(survey)["ユニットバス"]["misfit"]
     assert "入りません" in survey.say("プランを比べて").reply and "入りません" in agree(survey, "養生費2万円追加")
@@ -214,3 +214,29 @@ def test_the_sums_hold(plan):
     assert exact.tax == exact.before_tax * plan.tax_percent // 100
     assert 0 <= plan.before_tax * plan.tax_percent // 100 - plan.tax <= 1
     assert Estimate.model_validate(plan.model_dump(mode="json")).total == plan.total
+
+
+def test_a_fixtures_labour_is_changed_and_not_charged_twice(survey):
+    agree(survey, "お風呂の工事費を25万に")
+    assert (
+        lines(survey)["ユニットバス"]["labour"] == 250_000 and "お風呂の工事費" not in export(survey, "html").decode()
+    )
+
+
+def test_each_room_keeps_its_own_line(survey):
+    agree(survey, "洗面所のクロス18平米")
+    agree(survey, "トイレのクロス12平米")
+    document = export(survey, "html").decode()
+    assert "洗面所のクロス" in document and "トイレのクロス" in document
+
+
+def test_a_discount_is_called_a_percentage_only_if_that_is_all_of_it(survey):
+    agree(survey, "5パーセント引いて")
+    assert "値引き（5%）" in export(survey, "html").decode()
+    agree(survey, "さらに1万円引いて")
+    assert "値引き（5%）" not in export(survey, "html").decode()
+
+
+def test_another_heater_size_is_never_stored_unasked(survey):
+    survey.say("給湯器は20号の都市ガス")
+    assert survey.say("給湯器は24号で").outcome != "done"

@@ -96,7 +96,7 @@ def test_a_subject_is_carried_a_range_is_asked_about_and_undo_comes_free(assista
     assert turn.outcome == "asked" and "40度以下" in turn.reply
     assert conversation.say("15度").reply == "北の池、15度。"
     assert conversation.say("餌は600グラム").reply == "北の池、餌600グラム。"
-    assert "600グラムを、取り消しました" in conversation.say("今の取り消して").reply
+    assert "「北の池、餌600グラム」を、取り消しました" in conversation.say("今の取り消して").reply
     assert conversation.say("南の池の餌は、まだ記録しないで").calls == []
 
 
@@ -161,3 +161,25 @@ def test_installed_engines_serve_the_commands(cli, tmp_path):
     turns = json_lines(cli("replay", clip, "--json", *own, env={"PYTHONPATH": str(tmp_path)}).stdout)
     assert [turn["reply"] for turn in turns] == ["幅、1650。"]
     assert "No vad is called 'nope'" in cli("replay", clip, "--vad", "nope", status=2).stderr
+
+
+def test_a_named_subject_beats_the_last_one_and_a_strange_one_is_asked_about(assistant):
+    conversation = assistant.conversation()
+    conversation.say("北の池の水温14度")
+    assert calls(conversation.say("南の池に餌300グラム")) == [("feed", {"pond": "south", "grams": 300}, "done")]
+    assert conversation.say("水槽の餌は200グラム").outcome != "done"
+
+
+def test_a_question_changes_nothing(assistant):
+    assert assistant.conversation().say("北の池の水温18度？").outcome != "done"
+
+
+def test_a_programs_mistakes_are_named(assistant):
+    conversation = assistant.conversation()
+    conversation.call("order", item="FD-200", bags=3)
+    with pytest.raises(UserError, match="True or False"):
+        conversation.answer("no")
+    with pytest.raises(UserError, match="no argument 'bag'"):
+        conversation.call("order", item="FD-200", bag=3)
+    with pytest.raises(UserError, match="No tool is called 'ordr'"):
+        conversation.call("ordr")

@@ -155,7 +155,7 @@ def test_the_daily_cap(with_llm, llm):
 
 
 def test_speech_goes_out_once_and_only_when_it_is_over(runtime, with_llm, llm):
-    turns = list(runtime.pipeline(with_llm(answer(WIDTH))).replay([speech("幅が", 1.5, "1650")]))
+    turns = list(runtime.pipeline(with_llm(answer(WIDTH))).replay([speech("間口が", 1.5, "1650")]))
     assert [turn.reply for turn in turns] == ["幅、1650。"] and len(llm.requests) == 2
 
 

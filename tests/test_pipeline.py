@@ -64,7 +64,7 @@ def test_the_demo_is_a_whole_visit(cli, tmp_path):
 
 
 def test_a_pause_while_reading_the_tape_splits_nothing(hear):
-    assert [calls(turn) for turn in hear(speech("幅が", 1.8, "1650"))] == [WIDTH]
+    assert [calls(turn) for turn in hear(speech("間口が", 1.8, "1650"))] == [WIDTH]
 
 
 def test_a_short_yes_after_a_long_silence_is_heard(hear):

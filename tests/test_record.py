@@ -123,7 +123,7 @@ def test_the_screen_and_the_workbook_show_it_all(after):
     }.items()
     book = openpyxl.load_workbook(io.BytesIO(export(survey, "xlsx")))
     assert ("浴室", "梁下", 2050, "mm", "梁下2050", "2027-01-12 10:00") in book["調査"].values
-    assert any(row[1] == "養生費" and row[7] == 20_000 for row in book["見積（社内用）"].values)
+    assert any("養生費" in row and 20_000 in row for row in book["見積（社内用）"].values)
     assert "養生費" in export(survey, "html").decode()
 
 

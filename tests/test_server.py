@@ -14,7 +14,7 @@ from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
 from voice_agent.web import seat as seats
-from voice_agent.web.messages import Microphone
+from voice_agent.web.messages import MicrophoneOpened
 from voice_agent.web.seating import MOST_SEATS
 from voice_agent.web.site import sites_for
 
@@ -122,7 +122,7 @@ def test_overload_is_said_once_and_the_backlog_is_dropped(runtime):
     (site,), told = sites_for(runtime), queue.Queue()
     seat = seats.Seat("overloaded", site, runtime, runtime.recognizer(site.toolbox))
     seat.attach(told.put)
-    seat.post(Microphone(type="microphone", rate=16000))
+    seat.post(MicrophoneOpened(type="microphone", rate=16000))
     seat._heard_at = long_ago = time.perf_counter() - 2 * seats.LONGEST_BACKLOG
     for index in range(50):
         seat.post(seats.Audio(bytes(640), False, long_ago + index / 50))

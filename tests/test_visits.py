@@ -6,7 +6,7 @@ import json
 import pytest
 from conftest import calls
 from test_record import stored
-from test_survey import export, total, values, view
+from test_survey import total, values, view
 
 from voice_agent.agent.turn import Intent
 
@@ -69,7 +69,8 @@ def test_a_value_for_a_deleted_visit_goes_nowhere_unasked(two_phones):
     first, second = two_phones
     second.tap(Intent("delete_visit", {"id": 1}))
     second.tap_answer("approve", second.state.card)
-    assert "削除されています" in first.say("幅1650").reply and json.loads(export(first, "list")) == []
+    assert "削除されています" in first.say("幅1650").reply
+    assert not first.toolbox.packs["survey"].listing(first.context("survey"))
 
 
 def test_undo_takes_back_only_ones_own(two_phones):
@@ -130,7 +131,7 @@ def test_deleting_another_visit_leaves_everyones_undo(two_phones):
 @pytest.mark.parametrize(
     ("answer", "tools", "outcome"),
     [
-        *((yes, ["approve"], "done") for yes in ("ええ", "どうぞ", "そうです", "はい、150万でお願いします")),
+        *((yes, ["approve"], "done") for yes in ("ええ", "どうぞ", "そうです", "はい、140万でお願いします")),
         ("ううん", ["reject"], "done"),
         *((unclear, [], "asked") for unclear in ("はい？", "大丈夫です")),
         ("はい、でも120万で", ["redo_estimate"], "proposed"),
@@ -138,7 +139,7 @@ def test_deleting_another_visit_leaves_everyones_undo(two_phones):
 )
 def test_answers_to_a_proposal(talk, answer, tools, outcome):
     survey = talk()
-    survey.say("150万に収めて")
+    survey.say("140万に収めて")
     turn = survey.say(answer)
     assert ([call.tool for call in turn.calls], turn.outcome) == (tools, outcome)
     assert survey.awaits_answer == (outcome != "done")

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
+from datetime import date, time
+from enum import Enum
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
@@ -46,6 +48,8 @@ class Assistant:
         packs = [packs] if isinstance(packs, Pack | str) else list(packs)
         names = ",".join(pack if isinstance(pack, str) else pack.name for pack in packs)
         engines = {"recognizer": recognizer, "tts": synthesizer, "vad": vad}
+        if isinstance(recognizer, type) or isinstance(synthesizer, type):
+            raise UserError("Give a recognizer or synthesizer itself, not its class.")
         named = {"pack": names, "data": data} | {key: each for key, each in engines.items() if isinstance(each, str)}
         own: list[Any] = [None if isinstance(engine, str) else engine for engine in engines.values()]
         self._runtime: Runtime | None = Runtime(
@@ -116,10 +120,18 @@ class Dialogue:
 
     def call(self, tool: str, /, **arguments: Any) -> Turn:
         """As a button would: checked, and proposed if the tool needs approval."""
-        return self._open[1].tap(Intent(tool, arguments))
+        conversation = self._open[1]
+        tools = conversation.toolbox.tools
+        if tool not in tools:
+            raise UserError(f"No tool is called '{tool}'. Tools: {', '.join(tools)}.")
+        if unknown := arguments.keys() - tools[tool].kinds.keys():
+            raise UserError(f"{tool} has no argument '{min(unknown)}'. It has: {', '.join(tools[tool].kinds)}.")
+        return conversation.tap(Intent(tool, {name: _plain(value) for name, value in arguments.items()}))
 
     def answer(self, yes: bool) -> Turn:
         """Settles the proposal or question that is waiting, as a button would."""
+        if not isinstance(yes, bool):
+            raise UserError(f"An answer is True or False, not {yes!r}. Give words to say().")
         conversation = self._open[1]
         return conversation.tap_answer("approve" if yes else "reject", conversation.state.card)
 
@@ -141,6 +153,13 @@ class Dialogue:
             self._parts[1].environment.database.close()
         self._parts = None
         vars(self).pop("_pipeline", None)
+
+
+def _plain(value: Any) -> Any:
+    """As a router gives it."""
+    if isinstance(value, date | time):
+        return value.strftime("%Y-%m-%d" if isinstance(value, date) else "%H:%M")
+    return value.value if isinstance(value, Enum) else value
 
 
 def _as_samples(block: ArrayLike) -> Samples:

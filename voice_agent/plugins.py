@@ -19,7 +19,11 @@ def load(group: Group, name: str, built_in: Mapping[str, Any] = {}) -> Any:
     if name not in installed(group):
         names = ", ".join([*built_in, *installed(group)]) or "none"
         raise UserError(f"No {group.removesuffix('s')} is called '{name}'. Installed {group}: {names}.")
-    return entry_points(group=f"voice_agent.{group}")[name].load()
+    entry = entry_points(group=f"voice_agent.{group}")[name]
+    try:
+        return entry.load()
+    except (ImportError, AttributeError) as error:
+        raise UserError(f"Cannot load the entry point {name} = {entry.value}: {error}") from error
 
 
 def default_pack(purpose: Literal["pack", "kiosk", "catalog"]) -> str:

@@ -38,7 +38,13 @@ def by_name(products: Sequence[Product], text: str) -> list[Product]:
     heard = {sound_of(m.value) for m in found if m.exact or m.end - m.start >= _SURELY_NAMED}
     scores = [sum(len(sound) for word in telling_words(p.name) if (sound := sound_of(word)) in heard) for p in products]
     best = max(scores, default=0)
-    return [product for product, score in zip(products, scores, strict=True) if score == best > 0]
+    named = [product for product, score in zip(products, scores, strict=True) if score == best > 0]
+    return [product for product in named if _marks(product.name) & _marks(text)] or named
+
+
+def _marks(text: str) -> set[str]:
+    """Such as the T of Tタイプ, which tells the models of a series apart."""
+    return set(re.findall("[A-Z][A-Z0-9]*", read(text).text.upper()))
 
 
 @lru_cache(maxsize=16384)

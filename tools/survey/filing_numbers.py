@@ -55,11 +55,11 @@ class NumberFiler:
         """「1430じゃなくて1410」 points at the entry that holds 1430, in whichever room."""
         setting, name = self._setting, self._setting.name
         is_the_old_one = setting.said.is_retracted and not name.label
-        olds = [
-            q.value for q in (setting.quantities if is_the_old_one else setting.said.other_quantities) if q.is_length
-        ]
+        quantities, others = setting.quantities, setting.said.other_quantities
+        quantities = quantities or (list(others[-1:]) if is_the_old_one else [])
+        olds = [q.value for q in (quantities if is_the_old_one else others) if q.is_length]
         is_just_said = not name.label and setting.earlier.get("value") in olds
-        if is_just_said or len(setting.quantities) != 1 or not setting.quantities[0].is_length:
+        if is_just_said or len(quantities) != 1 or not quantities[0].is_length:
             return None
         rooms = [self._visit.find_room(setting.place)] if setting.place else self._visit.rooms.all.values()
         found = [
@@ -69,7 +69,7 @@ class NumberFiler:
             if entry.value in olds and name.what in ("", entry.name.what) and name.head in ("", entry.name.head)
         ]
         found = [(room, entry) for room, entry in found if room == setting.here] or found
-        new = setting.quantities[0].as_length()
+        new = quantities[0].as_length()
         if len(found) != 1:
             return Filing([{"value": new.value}]) if found and not name.label else None  # asks which
         room, entry = found[0]

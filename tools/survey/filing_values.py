@@ -9,12 +9,12 @@ from typing import Any
 from voice_agent.api import Filing, Names, Statement, read
 
 from .filing_numbers import NumberFiler
-from .filing_setting import Setting
+from .filing_setting import OUTSIDE, Setting
 from .names import AGE, Name, parse, things_in
 from .rooms import Room
 from .snapshot import Snapshot
 
-MODEL_NUMBER = "model_number"
+MODEL_NUMBER, HEATER_SIZE = "model_number", "heater_size"
 
 
 class ValueFiler:
@@ -38,7 +38,15 @@ class ValueFiler:
                 filing = replace(filing, carried=subject.naming if subject else None, known=self._setting.name.known)
                 if subject and filing.usual < 0 and not self._setting.earlier:  # nobody measures a door's 深さ
                     filing = replace(filing, doubtful="value")
+                if self._replaces_the_heater(calls[-1]):
+                    filing = replace(filing, doubtful="value")
                 yield replace(filing, calls=calls, supersedes=self._supersedes(calls[-1]))
+
+    def _replaces_the_heater(self, call: Mapping[str, Any]) -> bool:
+        """Another size, said as no correction, is more often the heater that is wanted than the one that is there."""
+        stored = self._visit.values(OUTSIDE).get(HEATER_SIZE) if call.get("field") == HEATER_SIZE else None
+        is_a_correction = self._setting.said.is_negated or (self._setting.earlier and not self._setting.name.label)
+        return stored not in (None, call.get("value")) and "value" in call and not is_a_correction
 
     def _is_fixed(self, call: Mapping[str, Any]) -> bool:
         """It is the same whatever was named before, as the gas is."""

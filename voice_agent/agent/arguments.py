@@ -156,7 +156,7 @@ class Choice(Kind):
 
     @classmethod
     def of(cls, names: Mapping[Any, Sequence[str]], ask: str = "") -> Choice:
-        return cls([Option(value, spoken) for value, spoken in names.items()], ask=ask)
+        return cls([Option(value, [its] if isinstance(its, str) else its) for value, its in names.items()], ask=ask)
 
     def option(self, value: object) -> Option | None:
         return next((option for option in self.options if option.value == value), None)

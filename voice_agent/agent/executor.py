@@ -11,7 +11,7 @@ from voice_agent.agent.pack import Toolbox
 from voice_agent.agent.reply import Reply, Signal
 from voice_agent.agent.tool import Ask, Impossible, Offer, Rejected, Screen, Tool
 from voice_agent.agent.turn import Intent, Question, Result
-from voice_agent.agent.wording import described, question_for, question_of_doubt, spoken_values
+from voice_agent.agent.wording import change_name, question_for, question_of_doubt, spoken_values
 from voice_agent.deadline import within
 from voice_agent.store.database import Database
 
@@ -94,7 +94,7 @@ class Executor:
             if intent.doubtful:  # asked only now, so that the tool's own, better question comes first
                 raise _doubt(tool, intent, reply)
             if records.changes:
-                records.journal.add(step, reply.change or described(tool, intent.arguments), records.changes)
+                records.journal.add(step, change_name(tool, intent.arguments, reply), records.changes)
         lead = f"{taken_back}は、取り消して、" if taken_back else ""
         return Result(intent, "done", replace(reply, text=lead + reply.text), records.changes)
 
@@ -125,7 +125,7 @@ def _require_arguments(tool: Tool, intent: Intent) -> None:
             raise Ask(kind.ask.format(known) or question_for(tool, name), name)
     for name, value in intent.arguments.items():
         if isinstance(its := tool.kind(name, intent.arguments), Number) and not its.allows(value):
-            raise Ask(f"{value}{its.unit}と聞こえました。{its.spoken_range}です。もう一度お願いします。", name)
+            raise Ask(f"{value:.10g}{its.unit}と聞こえました。{its.spoken_range}です。もう一度お願いします。", name)
     if intent.doubtful and not tool.effects.undoable:
         raise _doubt(tool, intent, Reply(""))
 

@@ -80,6 +80,8 @@ class Pack:
         reach: Reach = "any",
     ) -> Callable[[F], F]:
         """Declares a typed function as a tool. `description` is a short Japanese phrase."""
+        if isinstance(examples, str):
+            raise TypeError("examples is a list of utterances, not one string.")
 
         def declare(function: F) -> F:
             tool = Tool.declare(function, description, effects, self.name, reach)
@@ -104,7 +106,10 @@ class Pack:
 def _installed(name: str, data: Path) -> Pack:
     """An entry point is a pack, or makes one."""
     entry = plugins.load("packs", name)
-    return entry if isinstance(entry, Pack) else entry(data)
+    pack = entry(data) if callable(entry) else entry
+    if not isinstance(pack, Pack):
+        raise UserError(f"The entry point {name} gives a {type(pack).__name__}, not a Pack.")
+    return pack
 
 
 class Toolbox:

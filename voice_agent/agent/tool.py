@@ -140,6 +140,8 @@ class Tool:
         cls, function: Callable[..., Reply | str], description: str, effects: Effects, pack: str, reach: Reach
     ) -> Tool:
         name = function.__name__
+        if inspect.iscoroutinefunction(function):
+            raise TypeError(f"Tool {name} is async. A tool is a plain function.")
         hints = get_type_hints(function, include_extras=True)
         parameters = list(inspect.signature(function).parameters.values())
         wants_context = bool(parameters) and hints.get(parameters[0].name) is Context
@@ -160,7 +162,8 @@ class Tool:
             if kind is None or parameter.kind not in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY):
                 raise TypeError(
                     f"Tool {name}: argument '{parameter.name}' has the unsupported type {hints.get(parameter.name)}. "
-                    "Use int, float, bool, str, a Literal, an Enum, or Annotated with a kind from voice_agent.api."
+                    "Use int, float, bool, str, a Literal, an Enum, or Annotated with a kind from voice_agent.api; "
+                    "or Context, for the first."
                 )
             if isinstance(kind, ValueOf) and not isinstance(kinds.get(kind.argument), Choice):
                 raise TypeError(f"Tool {name}: argument '{parameter.name}' must follow the Choice '{kind.argument}'.")
@@ -239,7 +242,7 @@ class Tool:
     def run(self, context: Context, arguments: Mapping[str, Any]) -> Reply:
         typed = {**self.defaults, **self._validated(arguments)}
         reply = self.function(context, **typed) if self.wants_context else self.function(**typed)
-        return reply if isinstance(reply, Reply) else Reply(str(reply))
+        return reply if isinstance(reply, Reply) else Reply("実行しました。" if reply is None else str(reply))
 
 
 def _check_schema(schema: Mapping[str, Any], arguments: Mapping[str, Any]) -> None:

@@ -54,19 +54,38 @@ def _title_of(tool: Tool, name: str) -> str:
 
 def described(tool: Tool, arguments: Mapping[str, Any]) -> str:
     """The call, for a tool that does not word it: its description, and each value with its label and unit."""
-    said = [tool.description]
-    for name, value in arguments.items():
-        kind = tool.kind(name, arguments)
-        if isinstance(kind, Choice) and _is_named(kind, value):
-            said.append(kind.name(value))
-        elif not isinstance(kind, Structured | Utterance):
-            unit = _unit(kind, name) if isinstance(kind, Number) else ""
-            words = {"True": "はい", "False": "いいえ"}.get(
-                repr(value), f"{value:.10g}" if isinstance(value, float) else value
-            )
-            label = _title_of(tool, name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
-            said.append(f"{label}は{words}{unit}" if label else f"{words}{unit}")
-    return "、".join(said)
+    return "、".join(filter(None, [tool.description, *(_labelled(tool, name, arguments) for name in arguments)]))
+
+
+def change_name(tool: Tool, arguments: Mapping[str, Any], reply: Reply) -> str:
+    """What a change is called when it is taken back."""
+    return reply.change or _quoted(reply) or described(tool, arguments)
+
+
+def _quoted(reply: Reply) -> str:
+    """Nothing, unless it is one sentence."""
+    sentence = re.fullmatch("([^。？]+)。?", reply.text)
+    return f"「{sentence[1]}」" if sentence else ""
+
+
+def _labelled(tool: Tool, name: str, arguments: Mapping[str, Any]) -> str:
+    kind, value = tool.kind(name, arguments), arguments[name]
+    if isinstance(kind, Choice) and _is_named(kind, value):
+        return kind.name(value)
+    if isinstance(kind, Structured | Utterance):
+        return ""
+    unit = _unit(kind, name) if isinstance(kind, Number) else ""
+    label = _title_of(tool, name) or name.replace("_", " ") * (not unit and isinstance(kind, Number | Choice))
+    return f"{label}は" * bool(label) + _in_words(kind, value) + unit
+
+
+def _in_words(kind: Kind | None, value: Any) -> str:
+    if isinstance(kind, Date):
+        day = date.fromisoformat(value)
+        return f"{day.month}月{day.day}日{'月火水木金土日'[day.weekday()]}曜"
+    if isinstance(value, bool):
+        return "はい" if value else "いいえ"
+    return f"{value:.10g}" if isinstance(value, float) else str(value)
 
 
 def question_for(tool: Tool, name: str) -> str:
@@ -87,10 +106,12 @@ def question_of_doubt(tool: Tool, arguments: Mapping[str, Any], doubtful: str, r
     has_a_field = any(isinstance(kind, ValueOf) for kind in tool.kinds.values())
     if has_a_field or all(_is_named(tool.kinds[name], value) for name, value in arguments.items()):
         return f"{spoken_values(tool, arguments)}、ですか？"
+    if tool.effects.needs_approval:  # the whole is read out next
+        return f"{_labelled(tool, doubtful, arguments)}、ですか？"
     if reply.proposal:
         return reply.proposal + ASK_APPROVAL
-    if sentence := re.fullmatch("([^。？]+)。?", reply.text):
-        return f"「{sentence[1]}」として、よろしいですか？"
+    if quoted := _quoted(reply):
+        return f"{quoted}として、よろしいですか？"
     return f"{described(tool, arguments)}。{ASK_APPROVAL}"
 
 

@@ -3,7 +3,7 @@
 import re
 from decimal import Decimal
 
-from voice_agent.japanese.quantities import KILO, MILLIMETRES, NUMBERED, Quantity
+from voice_agent.japanese.quantities import COUNT, KILO, MILLIMETRES, NUMBERED, Quantity
 
 # For each dimension, each unit's size and its spellings, in Japanese and as the end of an argument's name.
 _DIMENSIONS = {
@@ -65,6 +65,12 @@ def agreement(quantity: Quantity, unit: str) -> int:
     if mine and its:
         return 1 if mine[0] == its[0] else -1
     return 1 if said and said == unit else -1 if NUMBERED in (said, unit) and (mine or its) else 0
+
+
+def is_foreign(quantity: Quantity, unit: str) -> bool:
+    """One of the two units can be converted and the other cannot, as with キロ and 袋."""
+    said = said_unit(quantity)
+    return bool(unit) and said not in ("", COUNT, unit) and bool(_measure(said, unit)) != bool(_measure(unit, said))
 
 
 def value_in(quantity: Quantity, unit: str) -> Decimal:

@@ -18,6 +18,7 @@ from voice_agent.speech.transcript import Transcript
 
 HEARING_WEIGHTS = Path(__file__).with_name("hearing.npz")
 _FAINT = 0.3  # as the probability of a transcript
+_SELDOM_SAID = -2.0  # log odds: people say an implausible value far less often than the training speech does
 _SURE_OF_A_COMMAND, _SURE_OF_A_NOTE = 0.75, 0.98  # as the router's, where the transcript is faint
 
 
@@ -73,7 +74,10 @@ def weigh(
     rank: Callable[[Sequence[Row]], list[float]],
 ) -> tuple[Hearing, float]:
     """The likeliest, and its probability."""
-    scores = rank(evidence(hearings, circumstances, toolbox))
+    rows = evidence(hearings, circumstances, toolbox)
+    scores = rank(rows)
+    if not all(row["questioned"] for row in rows):
+        scores[:-1] = [score + _SELDOM_SAID * row["questioned"] for score, row in zip(scores[:-1], rows, strict=False)]
     index, decision = Chooser(toolbox.tools).choose([hearing.decision for hearing in hearings], scores)
     best = hearings[index]
     if intents := _checked(decision.intents, best, hearings, circumstances, toolbox):

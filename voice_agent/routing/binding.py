@@ -12,7 +12,7 @@ from voice_agent.agent.arguments import Code, Date, Days, Integer, Length, Minut
 from voice_agent.agent.tool import Tool
 from voice_agent.japanese.phrase import PAUSE, sound_of
 from voice_agent.japanese.quantities import COUNT, YEN, Quantity
-from voice_agent.japanese.units import agreement, value_in
+from voice_agent.japanese.units import agreement, is_foreign, value_in
 from voice_agent.routing.analysis import Analysis
 
 _REACH, _MOST_NUMBERS = 9, 5
@@ -116,10 +116,10 @@ def _bound(kind: Number, habits: Habits, quantity: Quantity) -> Bound | None:
         return None
     if agreement(quantity, habits.unit) < 0:
         return None
-    value = value_in(quantity, habits.unit)
+    value, doubtful = value_in(quantity, habits.unit), quantity.doubtful or is_foreign(quantity, kind.unit)
     if isinstance(kind, Integer):
-        return Bound(round(value), quantity.doubtful or value % 1 != 0, quantity)
-    return Bound(float(value), quantity.doubtful, quantity)
+        return Bound(round(value), doubtful or value % 1 != 0, quantity)
+    return Bound(float(value), doubtful, quantity)
 
 
 def magnitude(value: float) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from voice_agent.agent.arguments import Choice, Label, Structured, Text, ValueOf
+from voice_agent.agent.arguments import Choice, Label, Number, Structured, Text, ValueOf
 from voice_agent.agent.labels import HESITATE, IGNORE
 from voice_agent.agent.tool import Tool
 from voice_agent.agent.turn import Decision, Intent
@@ -40,7 +40,7 @@ class Chooser:
             return index, replace(best, intents=(), answer=None, label=HESITATE)
         placed = [(self._placed(other.intents), chance) for other, chance in weighed]
         support = [self._support(intent, placed) for intent in self._placed(best.intents)]
-        if support and max(support) < SURE_ENOUGH_TO_ASK:
+        if support and max(support) < SURE_ENOUGH_TO_ASK and not any(map(self._is_out_of_range, best.intents)):
             return index, replace(best, intents=(), label=IGNORE, provisional=False)
         intents = [self._checked(intent, chance) for intent, chance in zip(best.intents, support, strict=True)]
         if any(self._tools[intent.tool].stored_at_once(intent.arguments) for intent in intents):
@@ -80,6 +80,13 @@ class Chooser:
             effects = self._tools[intent.tool].effects
             kept += [intent] * (not (intent in kept and (effects.read_only or effects.needs_approval)))
         return kept
+
+    def _is_out_of_range(self, intent: Intent) -> bool:
+        """The ranker takes such a number for a misreading. If nothing else is likelier, the person must be told."""
+        kinds = self._tools[intent.tool].kinds
+        return any(
+            isinstance(kind := kinds[name], Number) and not kind.allows(v) for name, v in intent.arguments.items()
+        )
 
     def _placed(self, intents: Sequence[Intent]) -> list[Intent]:
         """Each with the place last named, so that "go there, then store it" and "store it there" support each other."""

@@ -6,7 +6,7 @@ from functools import cache
 
 from voice_agent.agent.arguments import Choice, Rows, Text
 from voice_agent.agent.labels import AMEND, ANSWERS, APPROVE, DECLINE, HESITATE, IGNORE, LIKEWISE, REJECT, UNCLEAR
-from voice_agent.agent.tool import Tool
+from voice_agent.agent.tool import UNDOABLE, Tool
 from voice_agent.agent.turn import Intent, Request
 from voice_agent.routing import evidence
 from voice_agent.routing.drafting import Draft, Drafter
@@ -73,7 +73,9 @@ class ClauseReader:
     def clauses(self, spot: Spot, label: str, breath: Sequence[Intent]) -> Iterator[Clause]:
         row = self._row(spot, label)
         if tool := self._tools.get(label.removesuffix(DICTATING)):
-            dictates = label.endswith(DICTATING)
+            dictates, question = label.endswith(DICTATING), self._request.question
+            if question and question.intent.tool == tool.name and isinstance(tool.kinds.get(question.argument), Rows):
+                return  # it adds to the rows so far, as an answer; a fresh call would lose them
             for draft in self._drafter.drafts(
                 tool, [spot.piece] if dictates else spot.attempts, breath, dictates=dictates
             ):
@@ -82,9 +84,18 @@ class ClauseReader:
             yield from self._varying(spot, label, breath, row)
         elif label == APPROVE:
             yield from self._approving(spot, row)
+        elif label == IGNORE and self._is_dictated(spot):
+            return
         elif label in (IGNORE, REJECT) or (spot.is_first and spot.is_last):
             kind = label if label in (IGNORE, REJECT, UNCLEAR, DECLINE, HESITATE) else "control"
             yield Clause(label, row | evidence.of_what_is_left(None, (), spot.piece) | {f"as_{kind}": 1})
+
+    def _is_dictated(self, spot: Spot) -> bool:
+        """Asked for a text, people say anything. A few examples cannot tell that from side talk."""
+        question = self._request.question
+        if not (question and question.intent.tool in spot.piece.likeness and spot.is_first and spot.is_last):
+            return False
+        return isinstance(self._tools[question.intent.tool].kinds.get(question.argument), Text)
 
     def _approving(self, spot: Spot, row: Row) -> Iterator[Clause]:
         """A yes may repeat a detail of what was asked. One that is a question, or gives another value, is no yes."""
@@ -155,7 +166,10 @@ class ClauseReader:
         )
         row["tool_of_the_last_turn"] = any(call.tool == tool.name for call in self._last_calls[-1:])
         row |= evidence.of_the_tool(tool, spot.piece)
-        intents = [Intent(tool.name, call, draft.doubtful * (draft.doubtful in call)) for call in draft.calls]
+        doubtful = draft.doubtful
+        if row["asks"] and not row["ends_requesting"] and row["few_examples"] and tool.effects == UNDOABLE:
+            doubtful = doubtful or next(reversed([*draft.calls[-1]]), "")  # 「売り切れ？」 must not make it so
+        intents = [Intent(tool.name, call, doubtful * (doubtful in call)) for call in draft.calls]
         return Clause(label, row, intents)
 
 

@@ -45,7 +45,7 @@ class Drafter:
         asked: str = "",
     ) -> list[Draft]:
         """`base` is the call that the clause varies, and `asked` the argument that it answers for."""
-        drafts = [Draft([base.arguments] if base else (), base.doubtful if base and not asked else "")]
+        drafts = [Draft([base.arguments] if base else (), base.doubtful if base and base.doubtful != asked else "")]
         for piece in attempts:
             is_last = piece is attempts[-1]
             # A fragment gives only what it names. A whole command is also read by the heads that its examples fitted.
@@ -126,7 +126,9 @@ class Drafter:
             for draft in self._filed(tool, piece, given, heard, dictates or bool(given.text)):
                 yield replace(draft, calls=[*earlier.calls[:-1], *draft.calls])
             return
-        doubtful = next((name for name, slot in slots.items() if slot.doubtful), earlier.doubtful * (not slots))
+        doubtful = next(
+            (name for name, slot in slots.items() if slot.doubtful), earlier.doubtful * (earlier.doubtful not in slots)
+        )
         arguments = _merged(tool, known, slots)
         yield replace(heard, calls=[arguments], doubtful=doubtful)
         for name, value in arguments.items():  # 「AもBも外して」 may be a call for each

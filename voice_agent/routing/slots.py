@@ -23,6 +23,7 @@ from voice_agent.japanese.numbers import lone_number
 from voice_agent.japanese.phrase import Phrase
 from voice_agent.japanese.quantities import Quantity, find_yen
 from voice_agent.japanese.units import value_in
+from voice_agent.japanese.words import find_words
 from voice_agent.routing.alternatives import Alternative, carried, options
 from voice_agent.routing.analysis import Analysis
 from voice_agent.routing.binding import Binding, bindings, codes_apart, numeric_arguments
@@ -90,11 +91,12 @@ class SlotFiller:
             if is_the_filers or name in numeric or name in found[0].slots:
                 continue
             is_open = has_few and whole and not is_filed
-            subjects = list(carried(tool, name, breath, before)) if is_open and name not in known else []
+            is_named = any(mention.exact for mention in piece.analysis.mentions.get(name, ()))
+            subjects = list(carried(tool, name, breath, before)) if is_open and not (name in known or is_named) else []
             if is_open and type(kind) is kinds.Choice and (name not in known or name in piece.analysis.mentions):
                 ways = [*options(tool, name, kind, piece), *subjects]
                 found = [
-                    f.plus({name: Slot(way.value)} if way.value is not None else {}, *way[1:])
+                    f.plus(_as_slots(name, way, is_doubtful=way in subjects and _opens_strangely(piece)), *way[1:])
                     for f in found
                     for way in ways
                 ]
@@ -246,6 +248,19 @@ class SlotFiller:
         refers = piece.model.knows(head) and piece.guess(head)[0] != ABSENT
         same_subject = all(focus.get(other, value) == value for other, value in others.items())
         return Slot(focus[name]) if refers and same_subject and focus.get(name) in screen.offered(name) else None
+
+
+def _as_slots(name: str, way: Alternative, *, is_doubtful: bool) -> dict[str, Slot]:
+    return {} if way.value is None else {name: Slot(way.value, doubtful=is_doubtful)}
+
+
+def _opens_strangely(piece: Piece) -> bool:
+    """With a noun that no example has. It may be a subject that the pack does not know, and not the last one."""
+    first = next((word for word in find_words(piece.phrase) if word.is_noun), None)
+    if not (first and piece.phrase.is_spelled) or any(first.lemma in words for words in piece.model.words.values()):
+        return False
+    taken = (*piece.analysis.masked, *((quantity.start, quantity.end) for quantity in piece.analysis.quantities))
+    return first.start == 0 and not any(start == 0 for start, _ in taken)
 
 
 def _span(head: str, piece: Piece, has_few_examples: bool) -> str:

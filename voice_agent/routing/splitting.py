@@ -66,7 +66,8 @@ def _between_like_things(analysis: Analysis) -> Iterator[int]:
 
 def _inside_compounds(analysis: Analysis) -> Iterator[int]:
     """Between two kanji, as in 請求確認, unless something known begins or ends there."""
-    known = [(m.start, m.end) for found in (analysis.terms, *analysis.mentions.values()) for m in found]
+    known = [(m.start, m.end) for found in analysis.mentions.values() for m in found]
+    known += [(term.start, term.end) for term in analysis.terms]
     known += [*analysis.moments, *((quantity.start, quantity.end) for quantity in analysis.quantities)]
     edges = {len(analysis.phrase.sound), *(edge for span in known for edge in span)}
     joints = re.finditer("(?<=[一-鿿]{2})(?=[一-鿿]{2})", analysis.phrase.text)

@@ -76,7 +76,8 @@ def _count(said: Statement, quantity: Quantity) -> tuple[float, str] | None:
     )
     if counter and counter.lastgroup and quantity.unit in ("", COUNT):
         return quantity.value, list(_COUNTERS)[int(counter.lastgroup[1:])]
-    return (quantity.value, "") if not quantity.unit and quantity in said.quantities else None
+    is_in_a_word = re.match("[一-鿿]{2}", phrase.text[phrase.offsets[start] :]) and len(written) == 1  # 三面鏡
+    return (quantity.value, "") if not (quantity.unit or is_in_a_word) and quantity in said.quantities else None
 
 
 def _figures(said: Statement) -> dict[str, Any]:
@@ -107,6 +108,11 @@ def _new_line(visit: Snapshot, said: Statement) -> Iterator[Filing]:
         yield Filing([call], plausible=1 if is_listed else 0, known=float(is_listed))
 
 
+def _lines_in(visit: Snapshot, words: str) -> list[wording.Target]:
+    found = wording.targets_in(visit.estimate, words)
+    return [target for target in found if not wording.is_of_another_room(visit, target.name, words)]
+
+
 def _is_a_job(visit: Snapshot, name: str) -> bool:
     return bool(parse(name).known or _A_JOB.search(sound_of(name)) or wording.listed(visit, name))
 
@@ -118,7 +124,7 @@ def _old_line(visit: Snapshot, said: Statement, figures: dict[str, Any] | None) 
         call["name"] for tool, call in reversed([*said.before, *said.breath]) if tool in _LINE_TOOLS and "name" in call
     )
     found = wording.targets_named(visit, plan, name) if name else []
-    found = found or wording.targets_in(plan, said.words)
+    found = found or _lines_in(visit, said.words)
     is_a_fixture = bool(found and found[0].line and found[0].line.is_fixture and found[0].kind == "line")
     if is_a_fixture and figures is None:
         return

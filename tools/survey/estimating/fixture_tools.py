@@ -64,6 +64,8 @@ def declare(pack: Pack, sheet: Sheet) -> None:
             return LineEditor(visit).remove(found[0].name)
         if chosen and chosen.category == OTHER:
             return LineEditor(visit).remove(chosen.name) if change == "remove" else LineEditor(visit).add(chosen.model)
+        if change == "add" and not chosen and (part := wording.part_named_like_a_category(visit, words)):
+            return LineEditor(visit).add(visit.catalog.parts[part][0])
         if change == "keep":
             category = category or next(iter(kept), None)
         elif category in kept:

@@ -35,6 +35,9 @@ class LineEditor:
     ) -> Reply:
         """With no price, it is looked for in the firm's lists."""
         same = next((each for each in self._before.work if sound_of(each) == sound_of(name)), None)
+        named = [] if same else wording.targets_named(self._visit, self._before, name)
+        if price is not None and len(named) == 1 and named[0].kind in LABOUR:  # or it would be charged twice
+            return self.change(name, price, None, "", 0)
         if price is not None:
             usual = next((item for item in self._visit.catalog.work if sound_of(item.name) == sound_of(name)), None)
             unit = unit or (usual.unit if usual and quantity else "式" if quantity in (None, 1) else "")
@@ -47,8 +50,8 @@ class LineEditor:
         if same and quantity:
             return self.change(same, None, quantity, unit, 1)
         found = wording.listed(self._visit, name)
-        if not found and (named := wording.fixtures_named(self._visit, None, name)):
-            return self._choose(named, name)
+        if not found and (fixtures := wording.fixtures_named(self._visit, None, name)):
+            return self._choose(fixtures, name)
         if not found:
             raise Ask(f"{name}は、価格表にありません。{'単価は' if quantity else '金額は'}、いくらですか？", "price")
         if len(names := list(dict.fromkeys(item.name for item in found))) > 1:

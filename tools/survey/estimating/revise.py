@@ -110,6 +110,9 @@ class Reviser:
                 raise Impossible(f"寸法に合う{place.label}が、価格表にありません。")
             follows = place.is_in_the_job or place.category == "water_heater"
             return self.before.having(place.line(product, "tape" if follows else "plan"))
+        wanted = [
+            p for p in wanted if line and p.fitting == line.product.fitting and not place.space.misfit(p)
+        ] or wanted
         product = self._possible(place, wanted, line.product.grade if line else MIDDLE_GRADE)
         if line and line.product in wanted and not place.space.misfit(line.product):
             if line.chosen_by == "person":

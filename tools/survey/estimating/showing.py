@@ -62,7 +62,7 @@ def for_the_homeowner(visit: Visit, plan: Estimate) -> dict[str, Any]:
     ]
     lines += [
         {"key": f"-{name}", "kind": "discount", "label": DISCOUNT, "name": name, "amount": -amount}
-        | {"percent": plan.discounts[name].percent if name in plan.discounts else 0}
+        | {"percent": its.percent if (its := plan.discounts.get(name)) and not its.yen else 0}
         for name, amount in reductions.items()
     ]
     sums = ("works", "overhead", "overhead_percent", "before_tax", "tax", "tax_percent", "total", "is_sample")

@@ -70,13 +70,18 @@ class ProductDirectory:
 
     def find(self, text: str) -> str | None:
         product = self._visit.catalog.by_model(self._visit.catalog.find(text))
+        if product and product.category == OTHER and not (by_name([product], text) or _is_by_number(product, text)):
+            return None  # 給湯器 is not 給湯器リモコン
         if product is None or product.category == OTHER or not (named := fixtures_named(self._visit, None, text)):
             return product.model if product else None
         category = next((c for c in categories_in(text) if any(p.category == c for p in named)), named[0].category)
         place, alike = place_named(self._visit, category, text), [p for p in named if p.category == category]
-        is_exact = product.model.replace("-", "") in read(text).text.upper().replace("-", "")
         best = place.best([p for p in alike if not place.space.misfit(p)] or alike)
-        return product.model if is_exact or not best or not product.price else best.model
+        return product.model if _is_by_number(product, text) or not best or not product.price else best.model
+
+
+def _is_by_number(product: Product, text: str) -> bool:
+    return product.model.replace("-", "") in read(text).text.upper().replace("-", "")
 
 
 def listed(visit: Visit, name: str) -> list[Product | WorkItem]:
@@ -120,15 +125,29 @@ def targets_named(visit: Visit, plan: Estimate, name: str) -> list[Target]:
     its = {target.kind: target for target in targets if target.line and target.line.key == key}
     if categories and not rest:
         return [its["line"]] if its else []
-    free = {t.name: t for t in targets if not t.line}
+    free = {t.name: t for t in targets if not t.line and not is_of_another_room(visit, t.name, name)}
     free |= {t.line.product.name: t for t in targets if t.line and t.kind == "line"}
     rounding = [ROUNDING] * (
         ROUNDING in free and bool(likest(name[:3], ["端数", "はすう", "切り捨", "丸め", "きりす"]))
     )
     found = rounding or likest(name, free) or likest(rest, (n for n in free if not categories_in(n) or not categories))
-    labour = {"labour": ("工事", "工賃", "取付", "設置", "手間", "施工"), "disposal": ("撤去処分",)}
+    labour = {"labour": ("工事", "工事費", "工事代", "工賃", "取付", "設置", "手間", "施工"), "disposal": ("撤去処分",)}
     own = [its[kind] for kind, words in labour.items() if its and any(likeness(rest, word) >= 0.8 for word in words)]
     return [free[each] for each in found] or own
+
+
+def is_of_another_room(visit: Visit, line: str, words: str) -> bool:
+    """トイレのクロス is not 洗面所のクロス."""
+    its, said = ({m.value for m in visit.sheet.room_words.find(read(each)) if m.exact} for each in (line, words))
+    return bool(its and said and its.isdisjoint(said))
+
+
+def part_named_like_a_category(visit: Visit, words: str) -> str | None:
+    """ウォシュレット and 便座 may mean the toilet, but a list may sell one on its own."""
+    own = {option.names[0] for option in CATEGORIES.options}
+    said = [name for option in CATEGORIES.options for name in option.names if name in words and name not in own]
+    said = [name for name in said if not visit.sheet.room_words.find(read(name))]
+    return next((part for part in visit.catalog.parts if part.split()[0] in said), None)
 
 
 def targets_in(plan: Estimate, words: str) -> list[Target]:
