@@ -240,3 +240,8 @@ def test_a_discount_is_called_a_percentage_only_if_that_is_all_of_it(survey):
 def test_another_heater_size_is_never_stored_unasked(survey):
     survey.say("給湯器は20号の都市ガス")
     assert survey.say("給湯器は24号で").outcome != "done"
+
+
+def test_a_line_for_disposal_takes_the_place_of_the_fixtures_own(survey):
+    assert "の代わりに" in agree(survey, "トイレの撤去処分、1万円追加")
+    assert lines(survey)["トイレ"]["disposal"] == 0

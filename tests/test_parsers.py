@@ -143,11 +143,21 @@ def test_a_counter_never_swallows_the_last_digit(number, counter):
     [
         ("在庫は三本です", 3), ("二十人来ます", 20), ("六十一番", 61), ("きおんにじゅうごど", 25),
         ("しつどさんじゅうにぱーせんと", 32), ("じゅうにてんごぼると", 12.5), ("せんろっぴゃくごめん", 1600),
+        ("径は9ミリ8です", 9.8), ("靴は25半で", 25.5), ("にじゅうどに", 20),
     ],
 )  # fmt: skip
 def test_a_count_is_whole_before_its_unit(text, value):
     assert quantities(text) == [value]
 
 
-def test_the_end_of_a_word_is_no_letter():
-    assert [found.code for found in find_codes(read("AB-120、3ケース、24個入り"))] == ["AB-120"]
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("AB-120、3ケース、24個入り", "AB-120"),
+        ("リレーのMY40", "MY40"),
+        ("GS-60四つ", "GS-60"),
+        ("ばんごうえーよんにーはち", "A428"),
+    ],
+)
+def test_a_code_takes_nothing_from_the_words_beside_it(text, code):
+    assert [found.code for found in find_codes(read(text))] == [code]

@@ -117,6 +117,11 @@ def _is_spelling(phrase: Phrase, sound: str, piece: re.Match[str], run: str) -> 
     written = phrase.written(*piece.span())
     if written.startswith("ー"):  # the ース of ケース sounds like an S
         return False
+    before = phrase.text[: phrase.offsets[piece.start()]][-1:]
+    if written == "ごう" or (piece[0] in DIGIT_WORDS and not run and re.match("[ァ-ー]{2}", before + written)):
+        return False  # ばんごう, and the レー of リレー
+    if before.isdigit() and written in KANJI_NUMERALS:  # the count in GS-60四つ
+        return False
     if written == "ケー" and sound.startswith(("す", "じ", "ぶる"), piece.end()):
         return False
     if re.search(f"(?![{KANJI_NUMERALS}])[一-鿿]", written) and not run.isalpha():  # the ごう of 20号

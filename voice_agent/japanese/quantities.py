@@ -59,6 +59,7 @@ _PARTS = {
     "時間": (("分",), 60),
     "分": (("秒",), 60),
     "L": (("ml",), 1000),
+    MILLIMETRES: (("",), 10),
 }
 
 
@@ -111,6 +112,7 @@ def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]
         is_a_part = unit in names or (parts == 10 and sound.startswith("ぶ", number.end))
         if (
             is_a_part
+            and (unit or sound[number.start : number.end] != "に" or sound.startswith("ぶ", number.end))
             and number.value < parts
             and (unit or parts == 10 or number.value >= 50)
             and found[-1].value % 1 == 0
@@ -122,11 +124,8 @@ def find_quantities(phrase: Phrase, numbers: Sequence[Number]) -> list[Quantity]
         if not number.certain and unit in ("", "年"):
             continue
         value = number.value * (scale or 1)
-        if (
-            unit not in ("", YEN, "年")
-            and re.match("はん(?![たぶのだ]|てえ|そく)|はんだ(?!ん)|はんの(?!お)", sound[end:])
-            and number.value % 1 == 0
-        ):
+        and_a_half = "はん(?![たぶのだ]|てえ|そく)|はんだ(?!ん)|はんの(?!お)" if unit else "はん($|、|で)"
+        if unit not in (YEN, "年") and re.match(and_a_half, sound[end:]) and number.value % 1 == 0:
             value, end = value + Decimal(scale or 1) / 2, end + 2
         value *= -1 if _MINUS.search(sound[: number.start]) else 1
         is_traditional = scale % 1 != 0

@@ -13,7 +13,7 @@ from voice_agent.japanese.lexicon import Lexicon
 from voice_agent.japanese.moments import find_moments
 from voice_agent.japanese.names import Mention, Names
 from voice_agent.japanese.numbers import Number, find_numbers
-from voice_agent.japanese.phrase import PAUSE, Phrase
+from voice_agent.japanese.phrase import PAUSE, Phrase, sound_of
 from voice_agent.japanese.quantities import Quantity, find_quantities
 
 NUMBER, CODE, DATE, TIME, DURATION = "#", "\uf8fc", "\uf8fd", "\uf8fe", "\uf8ff"
@@ -64,6 +64,7 @@ class Analyzer:
         terms = (item for pack in toolbox.packs.values() for item in pack.terms.items())
         self._terms = Lexicon((word, kind) for kind, words in terms for word in words)
         self.sorts = {key: _sort(key, choice, toolbox) for key, choice in choices(toolbox)}
+        self._titles = {sound for kind in kinds if len(sound := sound_of(kind.title)) > 3}
         self._takes_codes = any(isinstance(kind, Code) for kind in kinds)
         self._has_moments = any(isinstance(kind, Date | Time) for kind in kinds)
 
@@ -96,7 +97,9 @@ class Analyzer:
         coded = {position for code in codes if code.is_certain for position in range(code.start, code.end)}
         terms = [term for term in self._terms.find(phrase) if _is_a_term(term, phrase) and term.start not in coded]
         masked += [(term.start, term.end) for term in terms if term.end - term.start > 3]
-        numbers = find_numbers(phrase, [*masked, *moments])
+        # The じゅう of たいじゅう must not join the number after it.
+        titles = [found.span() for title in self._titles for found in re.finditer(re.escape(title), phrase.sound)]
+        numbers = find_numbers(phrase, [*masked, *titles, *moments])
         free = (n for n in numbers if n.certain and n.start not in coded)
         number_symbols = {(n.start, n.end): _symbol(n, phrase.sound) for n in free} | moments
         numbers = [number for number in numbers if number.start not in coded]
@@ -105,7 +108,7 @@ class Analyzer:
         for quantity in quantities:  # 8センチ5ミリ is one number, which no cut may part
             if len(parts := [n for n in numbers if quantity.start <= n.start < quantity.end]) > 1:
                 number_symbols[quantity.start, parts[-1].end] = NUMBER
-        every = [n for n in find_numbers(phrase, masked) if n.start not in coded] if moments else numbers
+        every = [n for n in find_numbers(phrase, [*masked, *titles]) if n.start not in coded] if moments else numbers
         with_moments = find_quantities(phrase, every) if moments else quantities
         moments = {
             span: kind for span, kind in moments.items() if not any(q.start < span[0] < q.end for q in with_moments)

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -157,7 +157,7 @@ class SlotFiller:
                 return Slot(max(codes, key=lambda code: (not code.isdigit(), len(code)))) if codes else None
             case kinds.Text() if whole:
                 marked = not isinstance(kind, kinds.Utterance) and piece.model.knows(head)
-                text = _span(head, piece, tool.name in piece.model.portraits) if marked else analysis.phrase.text
+                text = _span(head, piece, tool) if marked else analysis.phrase.text
                 return Slot(text) if (text := text.strip("、。 ,:")) else None
         return None
 
@@ -263,19 +263,31 @@ def _opens_strangely(piece: Piece) -> bool:
     return first.start == 0 and not any(start == 0 for start, _ in taken)
 
 
-def _span(head: str, piece: Piece, has_few_examples: bool) -> str:
+def _span(head: str, piece: Piece, tool: Tool) -> str:
     """From a few examples the ends are poorly learnt, so what the reader would keep counts too."""
     analysis = piece.analysis
     places, margins = piece.model.gap_margins(head, analysis.shape)
     scores = margins[START][:, None] + margins[END][None, :]
-    if has_few_examples and (kept := piece.structure.uses[:, KEPT]).max() > 0.5:
-        so_far = np.cumsum([0, *(kept - _SURELY_NOT_KEPT)])[[analysis.starts[place] for place in places]]
+    if tool.name in piece.model.portraits:
+        kept = piece.structure.uses[:, KEPT]
+        worth = (kept - _SURELY_NOT_KEPT) * (kept.max() > 0.5)
+        for start, end in _subjects(tool, analysis):
+            worth[start:end] = -1
+        so_far = np.cumsum([0, *worth])[[analysis.starts[place] for place in places]]
         scores += so_far[None, :] - so_far[:, None]
     scores[np.tril_indices(len(places))] = -np.inf
     first, last = np.unravel_index(scores.argmax(), scores.shape)
     if scores[first, last] < -1.2:
         return ""
     return analysis.phrase.written(analysis.starts[places[first]], analysis.starts[places[last]])
+
+
+def _subjects(tool: Tool, analysis: Analysis) -> Iterator[tuple[int, int]]:
+    """Where the tool's first argument is said, which is then no part of its text."""
+    name, kind = next(iter(tool.kinds.items()))
+    yield from ((m.start, m.end) for m in analysis.mentions.get(name, [])[:1] if m.exact)
+    yield from ((q.start, q.end) for q in analysis.quantities[:1] if isinstance(kind, kinds.Integer))
+    yield from ((code.start, code.end) for code in analysis.codes[:1] if isinstance(kind, kinds.Code))
 
 
 _names = lru_cache(maxsize=8)(Names)

@@ -36,7 +36,8 @@ class LineEditor:
         """With no price, it is looked for in the firm's lists."""
         same = next((each for each in self._before.work if sound_of(each) == sound_of(name)), None)
         named = [] if same else wording.targets_named(self._visit, self._before, name)
-        if price is not None and len(named) == 1 and named[0].kind in LABOUR:  # or it would be charged twice
+        own = named[0] if len(named) == 1 and named[0].kind in LABOUR else None  # a fixture's, never charged twice
+        if price is not None and own and own.kind == "labour":
             return self.change(name, price, None, "", 0)
         if price is not None:
             usual = next((item for item in self._visit.catalog.work if sound_of(item.name) == sound_of(name)), None)
@@ -44,7 +45,7 @@ class LineEditor:
             work = Work(
                 price=price, quantity=quantity or 1, unit=unit, is_lump=is_lump, section=self._section(name, usual)
             )
-            return self._set_work(same or name, work)
+            return self._set_work(same or name, work, in_place_of=own)
         if categories := wording.categories_in(name) if not wording.without_rooms(self._visit, name) else []:
             return self._count_fixtures(categories[-1], name, quantity)
         if same and quantity:
@@ -80,7 +81,7 @@ class LineEditor:
             return (visit.rooms.of_kind(kind, name, "") or visit.rooms.all[kind]).name
         return usual.trade if usual else ""
 
-    def _set_work(self, name: str, work: Work) -> Reply:
+    def _set_work(self, name: str, work: Work, in_place_of: Target | None = None) -> Reply:
         if not (work.quantity > 0 and 0 < work.amount < MOST_YEN):
             raise Impossible(f"{name}を、その金額にはできません。", "price")
         old = self._before.work.get(name)
@@ -89,7 +90,11 @@ class LineEditor:
             if old
             else f"{name}、{work.spoken}を入れます。"
         )
-        return self._propose(self._before.but(work=self._before.work | {name: work}), said)
+        after = self._before.but(work=self._before.work | {name: work})
+        if in_place_of and (line := in_place_of.line) and line.disposal:
+            after = after.having(line.but(disposal=0))
+            said = f"{in_place_of.name}、{yen(line.disposal * line.quantity)}の代わりに、{said}"
+        return self._propose(after, said)
 
     def _add_part(self, product: Product, quantity: float | None) -> Reply:
         if not product.price:
