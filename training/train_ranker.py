@@ -1,4 +1,4 @@
-"""Trains the ranker on what the router makes of held-out examples. Needs PyTorch; about ten minutes on two cores.
+"""Trains the ranker on what the router makes of held-out examples. Needs PyTorch; about 40 minutes on two cores.
 
 python -m training.train_ranker OUT.npz READER_WITHOUT_FOLD_0.npz READER_WITHOUT_FOLD_1.npz
 """

@@ -1,4 +1,4 @@
-"""Trains the reader on the bundled packs' and the trades' examples. Needs PyTorch; about ten minutes on one core.
+"""Trains the reader on the bundled packs' and the trades' examples. Needs PyTorch; about half an hour on one core.
 
 python -m training.train_reader OUT.npz [--hold-out FOLD]
 """

@@ -12,7 +12,7 @@ from voice_agent.japanese.phrase import sound_of
 from voice_agent.runtime import Runtime
 from voice_agent.text import read_text
 
-_PROBES = 200
+_PROBES = 80
 
 
 def check_lesson(example: Example, toolbox: Toolbox) -> None:

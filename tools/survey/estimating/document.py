@@ -61,9 +61,12 @@ def _rows(line: dict[str, Any]) -> list[dict[str, Any]]:
         ),
         "misfit": line["misfit"],
     }
-    parts = [(goods, "goods"), *(({"name": f"同上 {name}"}, part) for part, name in LABOUR.items() if line[part])]
+    parts = [
+        (goods, "goods"),
+        *(({"name": f"同上 {name}", "unit": "式"}, part) for part, name in LABOUR.items() if line[part]),
+    ]
     return [
-        row | {"quantity": count, "unit": unit, "price": line[part] // count, "amount": line[part], "part": part}
+        {"quantity": count, "unit": unit, "price": line[part] // count, "amount": line[part], "part": part} | row
         for row, part in parts
     ]
 

@@ -47,7 +47,7 @@ def for_the_homeowner(visit: Visit, plan: Estimate) -> dict[str, Any]:
         | {name: getattr(line.product, name) for name in ("name", "model", "category", "list_price", "fitting")}
         | {name: getattr(line, name) * line.quantity for name in ("goods", "labour", "disposal")}
         | {"quantity": line.quantity, "unit": "台" if line.is_fixture else "個", "amount": line.amount}
-        | {"misfit": cautions.get(key), "remark": NO_LABOUR * line.lacks_labour}
+        | {"misfit": cautions.get(key), "remark": "取付費別" * line.lacks_labour}
         for key, line in plan.lines.items()
     ]
     lines += [

@@ -11,7 +11,8 @@ function select(label, options, chosen, onValue) {
     entries.map(([value, name]) => h("option", { value, selected: value === chosen && "" }, name)));
 }
 
-const table = (headings, rows) => h("div.scroll", null, h("table", null, h("thead", null, h("tr", null, headings.map((text) => h("th", null, text)))), h("tbody", null, rows)));
+const MONEY = ["定価", "仕入値", "売価"];
+const table = (headings, rows) => h("div.scroll", null, h("table", null, h("thead", null, h("tr", null, headings.map((text) => h(MONEY.includes(text) ? "th.amount" : "th", null, text)))), h("tbody", null, rows)));
 
 export function connectPriceList({ roles, kinds }, onTaken) {
   let file, corrections, shown;
@@ -41,8 +42,8 @@ export function connectPriceList({ roles, kinds }, onTaken) {
       h("td", null, question ? h("b", null, question) : h("small", null, why)));
   }
 
-  const columnTables = (report) => report.tables.map(({ sheets, columns }) => [
-    h("h3", null, "列の読み方", sheets.map((sheet) => `［${sheet}］`)),
+  const columnTables = (report) => report.tables.map(({ sheets, columns }, at) => [
+    h("h3", null, report.tables.length > 1 ? `${at + 1}つ目の表の、列の読み方` : "列の読み方", sheets.map((sheet) => `［${sheet}］`)),
     table(["見出しと中身", "読み方", "税", "単位", "理由"], columns.map(columnRow))]);
 
   function productRow(row) {
