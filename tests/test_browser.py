@@ -86,6 +86,7 @@ def test_any_room_and_any_measure_by_touch(data, tmp_path):
 def test_two_phones_on_one_visit(data, tmp_path):
     with Server(data) as server, chromium(tmp_path, speech(1)) as first:
         first.goto(server.url)
+        expect(first.locator("#rooms .primary")).to_be_visible()
         first.click("#visit")
         first.get_by_role("button", name="＋ 新しい現場").click()
         first.get_by_label("お名前").fill("見本")

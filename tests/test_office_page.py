@@ -15,6 +15,7 @@ def test_from_the_offices_list_to_the_homeowners_document(data, tmp_path):
     (tmp_path / "list.csv").write_bytes(LIST.encode("cp932"))
     with Server(data) as server, chromium(tmp_path, speech(1)) as page:
         page.goto(f"{server.url}/survey/office.html")
+        expect(page.locator("body")).to_contain_text("今の価格表")
         page.set_input_files("#file", tmp_path / "list.csv")
         page.get_by_label("Bランクの読み方").select_option(label="仕入値")
         page.get_by_label("QB-3の種類").select_option(label="部材・オプション")

@@ -126,7 +126,13 @@ class Chooser:
 
     def _words_to_keep(self, intents: Sequence[Intent], weighed: Sequence[tuple[Decision, float]]) -> list[Intent]:
         """A remark beside a value is kept even when it only may be one: a spare note costs less than a lost one."""
-        noting = [(p, notes) for other, p in weighed if (notes := list(filter(self.is_a_note, other.intents)))]
+        stored = str([list(intent.arguments.values()) for intent in intents])
+
+        def adds_words(note: Intent) -> bool:
+            kinds = ((self._tools[note.tool].kind(name, note.arguments), v) for name, v in note.arguments.items())
+            return self.is_a_note(note) and any(isinstance(kind, Text) and text not in stored for kind, text in kinds)
+
+        noting = [(p, notes) for other, p in weighed if (notes := list(filter(adds_words, other.intents)))]
         is_likely = sum(chance for chance, _ in noting) >= SURE_ENOUGH_TO_ASK
         return max(noting, key=lambda item: item[0])[1] if is_likely and not any(map(self.is_a_note, intents)) else []
 
