@@ -116,6 +116,7 @@ class Decision:
     answer: Literal["approve", "reject"] | None = None  # set by the on-device router alone
     confidence: float = 1.0
     finished: float = 0.0  # how likely it is that the speaker has no more to say
+    lacking: float = 0.0  # the chance that it is only the start of a command, whatever it is most like
     provisional: bool = False  # ask again once the speech is over, and expect a wait
     wants_results: bool = False  # ask again with these calls' results
     touched: bool = False  # it came from the screen

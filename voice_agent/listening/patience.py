@@ -9,7 +9,7 @@ AFTER_A_CLAUSE = 0.95  # 「予算が厳しいので、」
 AFTER_AN_APPROVAL = 0.75  # 「はい、もしもし」 is none
 AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
-_LIKELY_TO_GO_ON, _SURELY_FINISHED = 0.3, 0.95
+_LIKELY_TO_GO_ON, _SURELY_FINISHED, _MAY_BE_A_START = 0.3, 0.95, 0.25
 
 
 def patience(understanding: Understanding) -> float:
@@ -19,6 +19,8 @@ def patience(understanding: Understanding) -> float:
         return AFTER_A_CLAUSE if is_said_in_full else AFTER_TRAILING_OFF
     if decision.answer == "approve":
         return AFTER_AN_APPROVAL
+    if decision.lacking > _MAY_BE_A_START:  # 「窓の幅」 may ask for a value, or be about to give one
+        return AFTER_TRAILING_OFF
     is_complete = decision.answer or (decision.intents and not understanding.question)
     if understanding.dictates or (decision.finished < _LIKELY_TO_GO_ON and not is_complete):
         return AFTER_A_CLAUSE

@@ -47,6 +47,11 @@ class Chooser:
             intents += self._words_to_keep(intents, weighed)
         return index, best if intents == list(best.intents) else replace(best, intents=intents, provisional=False)
 
+    def chance_of_lacking(self, candidates: Sequence[Decision], scores: Sequence[float]) -> float:
+        """That the last call has yet to get a required argument."""
+        last_calls = zip((each.intents[-1:] for each in candidates), softmax(np.array(scores)).tolist(), strict=False)
+        return sum(p for calls, p in last_calls for c in calls if set(self._tools[c.tool].required) - set(c.arguments))
+
     def meaning(self, decision: Decision) -> tuple[str, ...]:
         calls = (repr((intent.tool, self._essentials(intent))) for intent in decision.intents)
         return tuple(dict.fromkeys(filter(None, (decision.answer, *calls)))) or (decision.label,)

@@ -99,4 +99,5 @@ class LocalRouter:
     def _choose(self, candidates: Candidates) -> Decision:
         scores = [*(reading.score for reading in candidates.readings), *self._rank([candidates.none_of_these])]
         chooser = Chooser(self._tools, self._model.portraits)
-        return chooser.choose([reading.decision for reading in candidates.readings], scores)[1]
+        decisions = [reading.decision for reading in candidates.readings]
+        return replace(chooser.choose(decisions, scores)[1], lacking=chooser.chance_of_lacking(decisions, scores))
