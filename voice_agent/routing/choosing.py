@@ -39,7 +39,11 @@ class Chooser:
         ):
             return index, replace(best, intents=(), answer=None, label=HESITATE)
         placed = [(self._placed(other.intents), chance) for other, chance in weighed]
-        support = [self._support(intent, placed) for intent in self._placed(best.intents)]
+        as_said = [(other.intents, chance) for other, chance in weighed]
+        support = [
+            max(self._support(intent, as_said), self._support(there, placed))
+            for intent, there in zip(best.intents, self._placed(best.intents), strict=True)
+        ]
         if support and max(support) < SURE_ENOUGH_TO_ASK and not any(map(self._is_out_of_range, best.intents)):
             return index, replace(best, intents=(), label=IGNORE, provisional=False)
         intents = [self._checked(intent, chance) for intent, chance in zip(best.intents, support, strict=True)]
