@@ -24,6 +24,7 @@ from voice_agent.agent.arguments import (
 )
 from voice_agent.agent.reply import Reply
 from voice_agent.agent.tool import Tool
+from voice_agent.japanese.spoken import WEEKDAYS
 from voice_agent.japanese.units import in_japanese, unit_in_name
 
 ASK_APPROVAL = "よろしいですか？"
@@ -82,7 +83,7 @@ def _labelled(tool: Tool, name: str, arguments: Mapping[str, Any]) -> str:
 def _in_words(kind: Kind | None, value: Any) -> str:
     if isinstance(kind, Date):
         day = date.fromisoformat(value)
-        return f"{day.month}月{day.day}日{'月火水木金土日'[day.weekday()]}曜"
+        return f"{day.month}月{day.day}日{WEEKDAYS[day.weekday()]}曜"
     if isinstance(value, bool):
         return "はい" if value else "いいえ"
     return f"{value:.10g}" if isinstance(value, float) else str(value)
