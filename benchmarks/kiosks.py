@@ -14,6 +14,7 @@ import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,7 +29,7 @@ from voice_agent.runtime import Runtime
 from voice_agent.settings import Settings
 
 BLOCK = RATE // 50
-EVERY_SECONDS, ROUNDS = 10, 8
+EVERY_SECONDS = 10
 
 
 def questions() -> list[Samples]:
@@ -36,9 +37,9 @@ def questions() -> list[Samples]:
     return [speech(case["text"]) for case in cases if case["expect"] and len(case["text"]) < 25]
 
 
-def visitor(port: int, clips: list[Samples], seed: int) -> list[int]:
+def visitor(port: int, clips: list[Samples], rounds: int, seed: int) -> list[int]:
     rng, responses = random.Random(seed), []
-    slots = [np.pad(clip, (0, EVERY_SECONDS * RATE - len(clip))) for clip in rng.sample(clips, ROUNDS)]
+    slots = [np.pad(clip, (0, EVERY_SECONDS * RATE - len(clip))) for clip in rng.choices(clips, k=rounds)]
     pcm = (32767 * np.concatenate([silence(rng.uniform(0, EVERY_SECONDS)), *slots])).astype("<i2")
     with connect(f"ws://127.0.0.1:{port}/showroom/socket", proxy=None, max_queue=None) as socket:
         socket.send(json.dumps({"type": "microphone", "rate": RATE}))
@@ -53,12 +54,12 @@ def visitor(port: int, clips: list[Samples], seed: int) -> list[int]:
     return responses
 
 
-def load(data: Path) -> None:
+def load(data: Path, rounds: int) -> None:
     clips = questions()
     with Server(data, "--pack", "showroom", "--kiosk") as server:
         for kiosks in (1, 4):
             with ThreadPoolExecutor(kiosks) as pool:
-                times = np.concatenate(list(pool.map(lambda seed: visitor(server.port, clips, seed), range(kiosks))))
+                times = np.concatenate(list(pool.map(partial(visitor, server.port, clips, rounds), range(kiosks))))
             median, p95 = np.percentile(times, [50, 95])
             print(f"{kiosks} kiosks, {len(times)} turns: median {median:.0f} ms, 95th percentile {p95:.0f} ms")
 
@@ -85,9 +86,12 @@ def main() -> None:
     parser.add_argument("what", choices=["load", "day"])
     parser.add_argument("babble", type=Path, nargs="?")
     parser.add_argument("--hours", type=int, default=8)
+    parser.add_argument("--rounds", type=int, default=52, help="questions to each kiosk")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as data:
-        load(Path(data)) if options.what == "load" else day(Path(data), read_audio(options.babble), options.hours)
+        load(Path(data), options.rounds) if options.what == "load" else day(
+            Path(data), read_audio(options.babble), options.hours
+        )
 
 
 if __name__ == "__main__":

@@ -14,7 +14,7 @@ WIDTH = [("record", {"field": "width", "value": 1650}, "done")]
 
 
 class Speaker:
-    latency = 0.0
+    latency, can_be_stopped = 0.0, True
 
     def __init__(self):
         self.samples = self.stops = 0
@@ -31,6 +31,9 @@ class Readings:
 
     def __init__(self, *readings):
         self._readings = [Transcript(text, np.log(probability), 5) for text, probability in readings]
+
+    def sounds(self, samples):
+        return None
 
     def recognize(self, samples, vocabulary, *, careful=False):
         return self._readings if careful else self._readings[:1]
@@ -65,6 +68,14 @@ def test_the_demo_is_a_whole_visit(cli, tmp_path):
 
 def test_a_pause_while_reading_the_tape_splits_nothing(hear):
     assert [calls(turn) for turn in hear(speech("間口が", 1.8, "1650"))] == [WIDTH]
+
+
+@pytest.mark.parametrize(
+    ("said", "value"), [("天井の高さ2005", 2005), ("天井の高さ2222", 2222), ("奥行きは1613", 1613)]
+)
+def test_an_unround_value_is_heard_as_said(hear, said, value):
+    (turn,) = hear(speech(0.5, said))
+    assert [call.arguments["value"] for call in turn.calls] == [value]
 
 
 def test_a_short_yes_after_a_long_silence_is_heard(hear):

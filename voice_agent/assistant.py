@@ -85,7 +85,7 @@ class Assistant:
 
 
 class _Callback:
-    latency = 0.0
+    latency, can_be_stopped = 0.0, False
 
     def __init__(self, play: Callable[[Samples], object]) -> None:
         self._play = play

@@ -5,6 +5,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from functools import cached_property, partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -17,8 +18,8 @@ from voice_agent.agent.pack import Pack, Toolbox
 from voice_agent.agent.turn import Router
 from voice_agent.audio.vad import SileroVad, Vad, WebRtcVad
 from voice_agent.errors import UserError
-from voice_agent.models.adapter import Adapter
 from voice_agent.models.cache import ADAPTABLE, ready_model, whisper_source
+from voice_agent.routing.analysis import choices
 from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.fitted import GENERAL_EXAMPLES, Fitter
 from voice_agent.settings import Settings
@@ -30,9 +31,12 @@ from voice_agent.store.log import TurnLog
 if TYPE_CHECKING:
     from voice_agent.listening.pipeline import Pipeline
     from voice_agent.llm.client import Client
+    from voice_agent.speech.phrasebook import Phrasebook
     from voice_agent.speech.synthesizer import Narrator
     from voice_agent.speech.transcript import ScoringRecognizer
     from voice_agent.speech.voice import Output
+
+_NAMES_PREPARED = 60  # a read-back opens with one
 
 
 class Engines(NamedTuple):
@@ -53,7 +57,8 @@ class Runtime:
         self._toolboxes: dict[str, Toolbox] = {}
         self._fitters: dict[str, Fitter] = {}
         self._routers: dict[str, Router] = {}
-        self._recognizers: dict[Adapter | None, ScoringRecognizer] = {}
+        self._recognizers: dict[Path, ScoringRecognizer] = {}
+        self._phrasebooks: dict[str, Phrasebook] = {}
         self.cases_file = settings.data / "cases.jsonl"
 
     @property
@@ -81,9 +86,9 @@ class Runtime:
     def encoder(self) -> SentenceEncoder:
         return self._resources.enter_context(closing(SentenceEncoder(self.settings.cache, self.settings.threads)))
 
-    def adapter(self, toolbox: Toolbox) -> Adapter | None:
+    def adapter(self, toolbox: Toolbox) -> Path | None:
         fits = self.settings.adapter and whisper_source(self.settings.whisper) == ADAPTABLE
-        return Adapter(toolbox.speech_adapter or BUNDLED_ADAPTER) if fits and not self._own_recognizer else None
+        return toolbox.speech_adapter or BUNDLED_ADAPTER if fits and not self._own_recognizer else None
 
     @cached_property
     def _own_recognizer(self) -> Recognizer | None:
@@ -93,13 +98,26 @@ class Runtime:
     def recognizer(self, toolbox: Toolbox) -> ScoringRecognizer:
         if self._own_recognizer:
             return TakenAtItsWord(self._own_recognizer)
-        from voice_agent.speech.recognizer import AdaptedRecognizer, WhisperRecognizer
+        from voice_agent.speech.recognizer import WhisperRecognizer, WithTheEarsOfAnother
 
-        settings, adapter = self.settings, self.adapter(toolbox)
+        settings, adapter = self.settings, toolbox.speech_adapter or BUNDLED_ADAPTER
         if adapter not in self._recognizers:
-            model = settings.whisper, settings.cache, settings.threads
-            self._recognizers[adapter] = AdaptedRecognizer(*model, adapter) if adapter else WhisperRecognizer(*model)
+            whisper = partial(WhisperRecognizer, cache=settings.cache, threads=settings.threads)
+            chosen = whisper(settings.whisper, adapter=self.adapter(toolbox))
+            borrows = chosen.is_larger_than_small and settings.adapter
+            self._recognizers[adapter] = (
+                WithTheEarsOfAnother(chosen, whisper(ADAPTABLE, adapter=adapter)) if borrows else chosen
+            )
         return self._recognizers[adapter]
+
+    def phrasebook(self, toolbox: Toolbox) -> Phrasebook:
+        from voice_agent.listening.pack_phrases import phrasebook_for
+
+        if toolbox.name not in self._phrasebooks:
+            self._phrasebooks[toolbox.name] = phrasebook_for(
+                toolbox, self._fitter(toolbox).examples, self.settings.cache
+            )
+        return self._phrasebooks[toolbox.name]
 
     def recognizer_identity(self, toolbox: Toolbox) -> str:
         """Changes whenever the same audio might be heard differently. Of another's recognizer, that is each run."""
@@ -114,7 +132,10 @@ class Runtime:
         from voice_agent.speech.synthesizer import Narrator, OpenJTalk, SystemVoice
 
         settings = self.settings
-        bundled = {"openjtalk": OpenJTalk, "pyttsx3": SystemVoice}
+        bundled: dict[str, Callable[..., Synthesizer]] = {
+            "openjtalk": partial(OpenJTalk, with_silence=False),
+            "pyttsx3": SystemVoice,
+        }
         own = {name: partial(engine, settings.voice, settings.speed) for name, engine in bundled.items()}
         return Narrator(self._engines.synthesizer or plugins.load("synthesizers", settings.tts, own)())
 
@@ -130,7 +151,14 @@ class Runtime:
     def warm_up(self, toolbox: Toolbox) -> None:
         """Loads the models and runs each once, so that the first turn is as quick as the rest."""
         self.router(toolbox)
-        self.recognizer(toolbox).recognize(self.narrator.render("はい。"), "")
+        recognizer, yes = self.recognizer(toolbox), self.narrator.render("はい。")
+        recognizer.recognize(yes, "")
+        if recognizer.sounds(yes) is not None:
+            self.phrasebook(toolbox)
+        names = dict.fromkeys(
+            choice.name(option.value) for _, choice in choices(toolbox) for option in choice.options if option.names
+        )
+        self.narrator.expect(f"{name}、" for name in islice(names, _NAMES_PREPARED))
 
     def taught_file(self, pack: str) -> Path:
         return self.settings.data / "examples" / f"{pack}.txt"
@@ -151,9 +179,12 @@ class Runtime:
         """From the packs' examples, the ones that this user has taught, and `extra`."""
         files = [file for name in toolbox.packs if (file := self.taught_file(name)).is_file()]
         taught = [example for file in files for example in read_examples(file)]
+        return self._fitter(toolbox).router([*taught, *extra])
+
+    def _fitter(self, toolbox: Toolbox) -> Fitter:
         if toolbox.name not in self._fitters:
             self._fitters[toolbox.name] = Fitter(toolbox, self.encoder, self.settings.cache)
-        return self._fitters[toolbox.name].router([*taught, *extra])
+        return self._fitters[toolbox.name]
 
     def router(self, toolbox: Toolbox) -> Router:
         if toolbox.name not in self._routers:
@@ -210,13 +241,21 @@ class Runtime:
         from voice_agent.listening.understanding import Understander
         from voice_agent.speech.voice import Voice
 
-        settings = self.settings
-        toolbox = conversation.toolbox
-        vocabulary = (
-            "" if self.adapter(toolbox) and toolbox.speech_adapter else toolbox.vocabulary
-        )  # unless it is learnt
+        settings, toolbox = self.settings, conversation.toolbox
+        has_learnt_its_words = self.adapter(toolbox) and toolbox.speech_adapter
         understander = Understander(
-            conversation, recognizer or self.recognizer(toolbox), vocabulary, settings.wake_word
+            conversation,
+            recognizer or self.recognizer(toolbox),
+            partial(self.phrasebook, toolbox),
+            "" if has_learnt_its_words else toolbox.vocabulary,
+            settings.wake_word,
         )
         voice = Voice(narrator or self.narrator, output)
-        return Pipeline(conversation, self._vad(), understander, voice, keep_audio=settings.keep_audio)
+        return Pipeline(
+            conversation,
+            self._vad(),
+            understander,
+            voice,
+            starts_early=settings.barge_in,
+            keep_audio=settings.keep_audio,
+        )

@@ -100,13 +100,31 @@ class Conversation:
         except StorageError:
             return None  # acting will report it
 
+    def foresee(self, heard: str, decision: Decision) -> tuple[Decision, Turn]:
+        """The turn that acting would give, and the decision with its look-ups made. Changes nothing."""
+        executor, unknown = self._executor, Turn(heard=heard, outcome="ignored")
+        effects = [self.toolbox.tools[intent.tool].effects for intent in decision.intents]
+        state, self.state, said_before = self.state, copy(self.state), self._heard
+        self._heard, looks_up = self._with_the_question(heard, decision), any(each.read_only for each in effects)
+        try:
+            with self.environment.database.transaction(keep=False):
+                if looks_up:  # only one that stands alone, and that stays on the device
+                    intent, is_alone = decision.intents[0], len(effects) == 1 and not decision.answer
+                    result = executor.try_after([], intent) if is_alone and not effects[0].open_world else None
+                    if result is None or result.error == "parameter":
+                        return decision, unknown
+                    decision = replace(decision, intents=[replace(intent, result=result)])
+                progress = TurnInProgress(self.toolbox, executor.rehearsing(), self.environment.records(), self.state)
+                return decision, progress.to(heard, self._if_awaited(decision))
+        except StorageError:
+            return decision, unknown  # acting will report it
+        finally:
+            self.state, self._heard = state, said_before
+
     def act(self, heard: str, decision: Decision, audio: bytes | None = None) -> Turn:
         """The turn's changes and its log entry commit together, before the reply is returned."""
         before, database = copy(self.state), self.environment.database
-        # An answer means nothing without the words that raised the question.
-        self._heard = f"{self._heard} / {heard}"[-MAX_CHARACTERS:] if self._answers_a_question(decision) else heard
-        if not (self.awaits_answer or decision.touched):
-            decision = replace(decision, answer=None)
+        self._heard, decision = self._with_the_question(heard, decision), self._if_awaited(decision)
         try:
             with database.transaction():
                 progress = TurnInProgress(self.toolbox, self._executor, self.environment.records(), self.state)
@@ -141,8 +159,13 @@ class Conversation:
         tools = self.toolbox.tools
         return any(i.tool not in tools or tools[i.tool].holds_text(i.arguments) for i in decision.intents)
 
-    def _answers_a_question(self, decision: Decision) -> bool:
-        return bool(self.state.question and (decision.answer or any(intent.answers for intent in decision.intents)))
+    def _with_the_question(self, heard: str, decision: Decision) -> str:
+        """An answer means nothing without the words that raised the question."""
+        answers = self.state.question and (decision.answer or any(intent.answers for intent in decision.intents))
+        return f"{self._heard} / {heard}"[-MAX_CHARACTERS:] if answers else heard
+
+    def _if_awaited(self, decision: Decision) -> Decision:
+        return decision if self.awaits_answer or decision.touched else replace(decision, answer=None)
 
     def tap(self, intent: Intent) -> Turn:
         """A call made by touch."""
@@ -171,7 +194,7 @@ class Conversation:
     def log_timings(self, turn: Turn) -> None:
         with suppress(StorageError):  # the turn itself is saved, and the next one will report the fault
             if self._log_entry:
-                self.environment.log.set_timings(self._log_entry, turn.timings_ms)
+                self.environment.log.amend(self._log_entry, turn.model_dump(include={"timings_ms", "false_starts"}))
 
     def tidy_log(self) -> None:
         """Lets old entries expire. A conversation that runs for hours calls this when nobody is waiting."""

@@ -3,6 +3,7 @@
 import sqlite3
 import traceback
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import replace
 
 from voice_agent.agent.arguments import Number, Text
@@ -22,6 +23,13 @@ NO_ANSWER = "応答がないため、中断しました。終わったかどう�
 class Executor:
     def __init__(self, toolbox: Toolbox, database: Database, context: Callable[[str], Context], timeout: float) -> None:
         self._toolbox, self._database, self._context, self._timeout = toolbox, database, context, timeout
+        self._only_rehearses = False
+
+    def rehearsing(self) -> Executor:
+        """One for which every run is a rehearsal."""
+        other = copy(self)
+        other._only_rehearses = True
+        return other
 
     def screen(self) -> Screen:
         screens = [pack.screen(self._context(name)) for name, pack in self._toolbox.packs.items()]
@@ -50,7 +58,7 @@ class Executor:
         if intent.result:
             return intent.result
         quotes: list[str] = []
-        result = self._attempt(intent, step, rehearsal, quotes)
+        result = self._attempt(intent, step, rehearsal or self._only_rehearses, quotes)
         return (
             replace(result, reply=replace(result.reply, signals=result.reply.signals | Signal.UNTRUSTED))
             if quotes

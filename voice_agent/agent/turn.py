@@ -37,6 +37,7 @@ class Turn(BaseModel):
     confidence: float = 1.0
     tokens: int = 0  # used by an LLM
     at_fault: str = ""  # the argument that a call failed on
+    false_starts: int = 0  # replies that were begun and withdrawn, mostly because the person went on
     private: bool = Field(default=False, exclude=True)  # no LLM is told of it
     untrusted: bool = Field(default=False, exclude=True)  # the reply holds text that the person did not write
 

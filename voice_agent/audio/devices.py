@@ -63,6 +63,8 @@ def _open(kind: str, device: str | None, callback: Any) -> Any:
 
 
 class Speaker:
+    can_be_stopped = True
+
     def __init__(self, device: str | None) -> None:
         self._pending: deque[Samples] = deque()
         self._playing: Samples = np.zeros(0, np.float32)

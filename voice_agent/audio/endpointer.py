@@ -77,10 +77,10 @@ class Endpointer:
                 self.forget()
         self._pre_roll.append(frame)
 
-    def skip(self, seconds: float) -> None:
-        """The stream had a gap, so what was half said before it is dropped."""
-        self.forget()
-        self.seconds += seconds
+    def go_back_to(self, clip: Clip) -> None:
+        """What came after an earlier clip of this utterance was no speech."""
+        self._frames = self._frames[: len(clip.samples) // FRAME]
+        self.ends_at, self._over_reply, self.silent_frames = clip.ends_at, clip.over_reply, PAUSE_FRAMES
 
     def clip(self) -> Clip:
         surplus = max(0, min(self.silent_frames, _LONGEST_GAP_FRAMES) - PAUSE_FRAMES)

@@ -63,7 +63,7 @@ def encode(samples: Samples, kind: str = "FLAC") -> bytes:
 class WavOutput:
     """Writes replies to a file, one after another."""
 
-    latency = 0.0
+    latency, can_be_stopped = 0.0, False
 
     def __init__(self, path: Path) -> None:
         try:

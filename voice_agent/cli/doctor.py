@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from importlib.metadata import version
+from pathlib import Path
 
 from rich.text import Text
 
@@ -13,7 +14,6 @@ from voice_agent.audio import RATE
 from voice_agent.audio.devices import Microphone, Speaker, sounddevice
 from voice_agent.cli.display import out
 from voice_agent.errors import UserError
-from voice_agent.models.adapter import Adapter
 from voice_agent.models.cache import SENTENCE_ENCODER, cached_folder, whisper_source
 from voice_agent.runtime import Runtime
 from voice_agent.settings import DEFAULT_FILE, Settings
@@ -71,7 +71,7 @@ def _whisper(runtime: Runtime) -> str:
     return _model(whisper_source(settings.whisper), settings, load, runtime.adapter(toolbox))
 
 
-def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Adapter | None = None) -> str:
+def _model(source: str, settings: Settings, load: Callable[[], object], adapter: Path | None = None) -> str:
     folder = cached_folder(source, settings.cache, adapter)
     if not folder.is_dir():
         return f"{source} is not here yet. `voice-agent demo` fetches it; do that before going offline."

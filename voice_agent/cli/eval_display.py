@@ -63,7 +63,7 @@ def _table(summary: Summary, rival: Summary | None) -> Table:
     for stage in sorted({stage for side in sides for stage in side.blame}):
         row(f"misses: {stage}", [side.blame[stage] for side in sides])
     for name, share in summary.rates.items():
-        if name != "unstable" or share.count:
+        if share.count or (share.total and name != "unstable"):
             row(name.replace("_", " "), [side.rates[name] for side in sides])
     if summary.cer.total:
         row("CER by sound", [f"{side.cer.rate:.1%}" for side in sides])

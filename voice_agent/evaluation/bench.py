@@ -20,6 +20,7 @@ from voice_agent.evaluation.jsonlines import read_objects
 from voice_agent.evaluation.metrics import character_errors, peak_memory_mb
 from voice_agent.models.cache import ready_model, whisper_source
 from voice_agent.runtime import Runtime
+from voice_agent.settings import Settings
 
 BASELINE_SILENCE = 0.5
 _AUDIO_SUFFIXES = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus", ".webm"}
@@ -81,18 +82,7 @@ def benchmark(runtime: Runtime, clips: Sequence[BenchClip], console: Console) ->
     if not last_turns:
         raise UserError("There is no speech in these clips.")
 
-    folder = ready_model(whisper_source(settings.whisper), settings.cache)
-    stock = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=settings.threads)
-
-    def transcribe(samples: Samples) -> tuple[str, float]:
-        started = time.perf_counter()
-        text = "".join(segment.text for segment in stock.transcribe(samples, language="ja")[0])
-        return text, 1000 * (BASELINE_SILENCE + time.perf_counter() - started)
-
-    transcribe(clips[0].samples())
-    progress = track(clips, "stock", console=console, transient=True, refresh_per_second=1)
-    theirs = [transcribe(clip.samples()) for clip in progress]
-
+    theirs = by_stock(settings, clips, console)
     heard = ["".join(turn.heard for turn in turns) for turns in ours]
     figures = {
         "ours": _figures(clips, heard, [timings["response"] for timings in last_turns]),
@@ -107,6 +97,23 @@ def benchmark(runtime: Runtime, clips: Sequence[BenchClip], console: Console) ->
         "split": sum(len(turns) > 1 for turns in ours),
         "peak_memory_mb": memory,
     }
+
+
+def by_stock(settings: Settings, clips: Sequence[BenchClip], console: Console) -> list[tuple[str, float]]:
+    """Each clip's transcript, and the milliseconds from the end of its speech until that is known."""
+    folder = ready_model(whisper_source(settings.whisper), settings.cache)
+    stock = WhisperModel(str(folder), device="cpu", compute_type="int8", cpu_threads=settings.threads)
+
+    def transcribe(samples: Samples) -> tuple[str, float]:
+        started = time.perf_counter()
+        text = "".join(segment.text for segment in stock.transcribe(samples, language="ja")[0])
+        return text, 1000 * (BASELINE_SILENCE + time.perf_counter() - started)
+
+    transcribe(clips[0].samples())
+    return [
+        transcribe(clip.samples())
+        for clip in track(clips, "stock", console=console, transient=True, refresh_per_second=1)
+    ]
 
 
 def _figures(clips: Sequence[BenchClip], heard: Sequence[str], milliseconds: Sequence[float]) -> dict[str, Any]:

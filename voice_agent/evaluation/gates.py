@@ -31,12 +31,25 @@ class VisitThresholds(BaseModel, extra="forbid"):
                 yield f"visits' {name.replace('_', ' ')}: {share}, {'under' if side == 'min' else 'over'} {limit:.1%}"
 
 
+class SpeakerThresholds(BaseModel, extra="forbid"):
+    min_accuracy: Fraction = 0
+    max_wrong_values: Fraction = 1
+
+    def missed(self, summary: Summary) -> Iterator[str]:
+        for name, right in summary.by["speaker"].items():
+            if right.rate < self.min_accuracy:
+                yield f"speaker {name} is {right}, under {self.min_accuracy:.1%}"
+            if (wrong := summary.wrong_by_speaker[name]).rate > self.max_wrong_values:
+                yield f"wrong values of speaker {name} are {wrong}, over {self.max_wrong_values:.1%}"
+
+
 class Thresholds(BaseModel, extra="forbid"):
     min_accuracy: Fraction = 0
     max_false_activations: Fraction = 1
     max_wrong_values: Fraction = 1
     tags: dict[str, Fraction] = {}
     packs: dict[str, Fraction] = {}
+    each_speaker: SpeakerThresholds = SpeakerThresholds()
     visits: VisitThresholds = VisitThresholds()
 
     @classmethod
@@ -51,6 +64,7 @@ class Thresholds(BaseModel, extra="forbid"):
             floors += [(f"{group} {name}", shares[name], least) for name, least in limits.items() if name in shares]
         short = (floor for floor in floors if floor[1].total and floor[1].rate < floor[2])
         yield from (f"{name} is {share}, under {least:.1%}" for name, share, least in short)
+        yield from self.each_speaker.missed(summary)
         for name, most in (("false_activations", self.max_false_activations), ("wrong_values", self.max_wrong_values)):
             if summary.rates[name].rate > most:
                 yield f"{name.replace('_', ' ')} are {summary.rates[name]}, over {most:.1%}"

@@ -18,7 +18,15 @@ from voice_agent.audio import Samples, silence
 from voice_agent.errors import UserError
 from voice_agent.evaluation.cases import Case
 from voice_agent.evaluation.conditions import Condition
-from voice_agent.evaluation.scoring import Stage, Verdict, as_one_turn, made_calls, mismatch, stores_wrong_value
+from voice_agent.evaluation.scoring import (
+    Stage,
+    Verdict,
+    as_one_turn,
+    made_calls,
+    mismatch,
+    stores_its_numbers,
+    stores_wrong_value,
+)
 from voice_agent.evaluation.visits import Line
 from voice_agent.japanese.speakable import speakable
 from voice_agent.runtime import Runtime
@@ -100,7 +108,10 @@ class Runner:
         toolbox = self.runtime.load(str(case.pack))
         blame = mismatch(case, turn, toolbox)
         called, is_wrong = [call.tool for call in made_calls(turn, toolbox)], stores_wrong_value(case, turn, toolbox)
-        return Verdict(case=case, turn=turn, blame=blame, tools_called=called, wrong_value=is_wrong)
+        stored = stores_its_numbers(case, turn, toolbox)
+        return Verdict(
+            case=case, turn=turn, blame=blame, tools_called=called, wrong_value=is_wrong, numbers_stored=stored
+        )
 
     @contextmanager
     def _conversation(self, case: Case) -> Iterator[Conversation]:

@@ -21,6 +21,7 @@ class Verdict(BaseModel):
     blame: Stage | None = None  # None for a pass
     tools_called: list[str] = []
     wrong_value: bool = False
+    numbers_stored: bool | None = None  # at once, and rightly; None if the case stores none
     unstable: bool = False  # repeats disagreed
     timed: bool = True  # False when a cached transcript made the timings meaningless
 
@@ -61,6 +62,17 @@ def stores_wrong_value(case: Case, turn: Turn, toolbox: Toolbox) -> bool:
     return expected is not None and any(not any(_agrees(each, call, toolbox) for each in expected) for call in changes)
 
 
+def stores_its_numbers(case: Case, turn: Turn, toolbox: Toolbox) -> bool | None:
+    """Without a question. None if the case expects no number or code to be stored at once."""
+    wanted = [
+        each
+        for each in case.expect or ()
+        if each.tool in toolbox.tools and toolbox.tools[each.tool].stored_at_once(each.arguments)
+    ]
+    done = [call for call in turn.calls if call.status == "done"]
+    return all(any(_agrees(each, call, toolbox) for call in done) for each in wanted) if wanted else None
+
+
 def _agrees(expected: Expected, call: Call, toolbox: Toolbox) -> bool:
     def same(name: str, wanted: Any) -> bool:
         got = call.arguments.get(name)
@@ -81,5 +93,6 @@ def as_one_turn(turns: Sequence[Turn]) -> Turn:
         "reply": "".join(turn.reply for turn in turns),
         "calls": [call for turn in turns for call in turn.calls],
         "tokens": sum(turn.tokens for turn in turns),
+        "false_starts": sum(turn.false_starts for turn in turns) + sum(bool(turn.reply) for turn in turns[:-1]),
     }
     return last.model_copy(update=joined)

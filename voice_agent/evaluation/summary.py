@@ -12,6 +12,10 @@ from voice_agent.evaluation.scoring import Verdict
 
 MISSES_KEPT = 300
 NO_CALL = "(none)"
+_RATES = (
+    "false_activations", "wrong_values", "numbers_stored_at_once", "numbers_wrong", "asked_back", "talked_over",
+    "unstable",
+)  # fmt: skip
 GROUPS = ("source", "pack", "tool", "tag", "speaker")
 
 
@@ -42,7 +46,8 @@ class Summary:
     def __init__(self, label: str) -> None:
         self.label = label
         self.accuracy, self.cer = Share(), Share()
-        self.rates = {name: Share() for name in ("false_activations", "wrong_values", "asked_back", "unstable")}
+        self.rates = {name: Share() for name in _RATES}
+        self.wrong_by_speaker: dict[str, Share] = defaultdict(Share)
         self.by: dict[str, dict[str, Share]] = {group: defaultdict(Share) for group in GROUPS}
         self.blame: Counter[str] = Counter()
         self.confusion: Counter[tuple[str, str]] = Counter()
@@ -67,6 +72,13 @@ class Summary:
         if case.expect == []:
             self.rates["false_activations"].add(bool(made))
         self.rates["wrong_values"].add(result.wrong_value)
+        for speaker in filter(None, speakers):
+            self.wrong_by_speaker[speaker].add(result.wrong_value)
+        if result.numbers_stored is not None:
+            self.rates["numbers_stored_at_once"].add(result.numbers_stored)
+            self.rates["numbers_wrong"].add(result.wrong_value)
+        if case.audio:
+            self.rates["talked_over"].add(turn.false_starts > 0)
         self.rates["asked_back"].add(turn.outcome == "asked")
         self.rates["unstable"].add(result.unstable)
         self.tokens += turn.tokens

@@ -1,15 +1,19 @@
 """Whether speech is for the assistant to act on: the wake word, and talk over its own reply."""
 
+import numpy as np
 from rapidfuzz import fuzz
 
 from voice_agent.agent.conversation import Conversation
 from voice_agent.agent.labels import ATTEND, IGNORE, MUTE, STOP
 from voice_agent.agent.turn import Decision
+from voice_agent.audio import Samples
 from voice_agent.japanese.names import Names
 from voice_agent.japanese.phrase import PAUSE, read, sound_of, unvoiced
 
 FOLLOW_UP_SECONDS = 15
 _WAKE_WORD_WITHIN = 8  # kana from the start, which leaves room for a filler
+_LONGEST_ECHO_OF_AN_OPENING = 4  # kana
+_FAINT = 0.2  # of the peak
 _SURE_ENOUGH_TO_INTERRUPT = 0.8
 
 
@@ -44,6 +48,16 @@ def is_echo(heard: str, reply: str) -> bool:
     if len(sound) <= 3:
         return sound in own
     return fuzz.partial_ratio(sound, own) >= 70
+
+
+def is_echo_of_opening(heard: str, reply: str) -> bool:
+    """Nothing, or no more than the few sounds that were played before the reply was stopped."""
+    return not heard or (len(sound_of(heard)) <= _LONGEST_ECHO_OF_AN_OPENING and is_echo(heard, reply[:6]))
+
+
+def is_faint_beside(sound: Samples, speech: Samples) -> bool:
+    """What a canceller lets through is far quieter than the person, and too garbled to know by its words."""
+    return bool(np.abs(sound).max() < _FAINT * np.abs(speech).max())
 
 
 def interrupts(decision: Decision) -> bool:

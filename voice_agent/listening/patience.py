@@ -9,7 +9,7 @@ AFTER_A_CLAUSE = 0.95  # 「予算が厳しいので、」
 AFTER_AN_APPROVAL = 0.75  # 「はい、もしもし」 is none
 AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
-_LIKELY_TO_GO_ON, _SURELY_FINISHED, _MAY_BE_A_START = 0.3, 0.95, 0.25
+_LIKELY_TO_GO_ON, _SURELY_FINISHED, _MAY_BE_A_START, _SOUNDS_UNFINISHED = 0.3, 0.95, 0.25, 0.4
 
 
 def patience(understanding: Understanding) -> float:
@@ -22,6 +22,10 @@ def patience(understanding: Understanding) -> float:
     if decision.lacking > _MAY_BE_A_START:  # 「窓の幅」 may ask for a value, or be about to give one
         return AFTER_TRAILING_OFF
     is_complete = decision.answer or (decision.intents and not understanding.question)
-    if understanding.dictates or (decision.finished < _LIKELY_TO_GO_ON and not is_complete):
+    if (
+        understanding.dictates
+        or understanding.goes_on > _SOUNDS_UNFINISHED
+        or (decision.finished < _LIKELY_TO_GO_ON and not is_complete)
+    ):
         return AFTER_A_CLAUSE
     return AFTER_A_SENTENCE if decision.finished > _SURELY_FINISHED else AFTER_A_COMMAND

@@ -1,8 +1,9 @@
-"""From a clip to a decision: recognition, routing, and a second, careful pass where there is doubt."""
+"""From a clip to a decision: a glance at its phonemes, the decoder's transcript, and a second pass where in doubt."""
 
-import math
 import time
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from voice_agent.agent.arguments import Choice, Code, Text
 from voice_agent.agent.conversation import MAX_CHARACTERS, Conversation
@@ -10,12 +11,15 @@ from voice_agent.agent.turn import Decision, Question
 from voice_agent.audio import RATE, Samples, is_noisy
 from voice_agent.listening.attention import WakeWord
 from voice_agent.listening.hearing import HEARING_WEIGHTS, Circumstances, Hearing, weigh
+from voice_agent.listening.versions import Version, versions
 from voice_agent.routing.ranker import Ranker
+from voice_agent.speech.figures import Sounding, sounded_out
+from voice_agent.speech.lattice import Lattice
+from voice_agent.speech.phrasebook import Phrasebook
 from voice_agent.speech.transcript import ScoringRecognizer, Transcript
 
 # These spend time, and decide nothing.
-_SURE_WITHOUT_A_SECOND_PASS = 0.9
-_CLEARLY_HEARD = 0.8  # the probability of a transcript; below it, a value always gets a second pass
+_SURE_WITHOUT_A_SECOND_PASS = 0.8
 _LONGEST_MISHEARD_COMMAND = 3.2  # seconds; longer talk that stores no value gets no second pass
 
 
@@ -24,6 +28,8 @@ class Understanding:
     heard: str = ""
     decision: Decision = field(default_factory=Decision)
     question: Question | None = None  # what acting on it would ask
+    sureness: float = 0.0  # that this is what was said
+    goes_on: float = 0.0  # that more is coming, by the tone of voice
     dictates: bool = False  # it ends in a model number or free text, which people say in pieces
     lacks_a_choice: bool = False  # rather than a value, which takes time to measure
     recognize_seconds: float = 0.0
@@ -38,59 +44,116 @@ class Understanding:
 
 
 class Understander:
-    """Changes nothing, so it may run on speech that turns out not to be over."""
-
     def __init__(
-        self, conversation: Conversation, recognizer: ScoringRecognizer, vocabulary: str, wake_word: str | None = None
+        self,
+        conversation: Conversation,
+        recognizer: ScoringRecognizer,
+        phrasebook: Callable[[], Phrasebook],
+        vocabulary: str,
+        wake_word: str | None = None,
     ) -> None:
-        self._conversation, self._recognizer = conversation, recognizer
+        self.conversation, self.recognizer, self.phrasebook = conversation, recognizer, phrasebook
         self.wake_word = WakeWord(wake_word)
-        self._vocabulary = self.wake_word.hint + vocabulary
-        self._rank = Ranker(HEARING_WEIGHTS)
-        self._recognizing = 0.0
+        self.vocabulary = self.wake_word.hint + vocabulary
+        self.rank = Ranker(HEARING_WEIGHTS)
 
-    def __call__(self, samples: Samples) -> Understanding:
-        started, self._recognizing = time.perf_counter(), 0.0
-        best = self._hear(samples)
-        if best is None:
-            return Understanding(recognize_seconds=self._recognizing)
-        tools, question = self._conversation.toolbox.tools, best.question
-        kinds = [tools[i.tool].kind(name, i.arguments) for i in best.decision.intents[-1:] for name in i.arguments]
-        return Understanding(
-            best.transcript.text[:MAX_CHARACTERS],
-            best.decision,
-            question,
-            dictates=any(type(kind) in (Code, Text) for kind in kinds),
-            lacks_a_choice=isinstance(question and tools[question.intent.tool].kinds.get(question.argument), Choice),
-            recognize_seconds=self._recognizing,
-            route_seconds=time.perf_counter() - started - self._recognizing,
-        )
+    def __call__(self, samples: Samples) -> Attempt:
+        return Attempt(self, samples)
 
     def settle(self, understanding: Understanding) -> Decision:
         """The last word on a provisional decision, now that the speech is over."""
-        return self.wake_word.decide(understanding.heard, self._conversation, final=True)
+        return self.wake_word.decide(understanding.heard, self.conversation, final=True)
 
-    def _hear(self, samples: Samples) -> Hearing | None:
-        conversation, toolbox = self._conversation, self._conversation.toolbox
-        hearings = list(map(self._read, self._recognize(samples)[:1]))
-        if not hearings:
-            return None
-        circumstances = Circumstances(len(samples) / RATE, is_noisy(samples), conversation.awaits_answer)
-        best, probability = weigh(hearings, circumstances, toolbox, self._rank)
-        stores = any(toolbox.tools[intent.tool].stored_at_once(intent.arguments) for intent in best.decision.intents)
-        is_unclear = stores and math.exp(best.transcript.log_probability) < _CLEARLY_HEARD
-        is_worth_it = stores or circumstances.seconds < _LONGEST_MISHEARD_COMMAND
-        if not (is_unclear or (is_worth_it and probability < _SURE_WITHOUT_A_SECOND_PASS)):
-            return best
-        others = (other for other in self._recognize(samples, careful=True) if other.text != best.transcript.text)
-        return weigh([*hearings, *map(self._read, others)], circumstances, toolbox, self._rank)[0]
 
-    def _recognize(self, samples: Samples, *, careful: bool = False) -> list[Transcript]:
+class Attempt:
+    """On one clip. It changes nothing, so it may run on speech that turns out not to be over."""
+
+    def __init__(self, understander: Understander, samples: Samples) -> None:
+        self._understander, self._samples = understander, samples
+        self._conversation = understander.conversation
+        self._read: dict[str, tuple[Decision, Question | None]] = {}
+        self._spent = self._routing = 0.0
+        self._transcripts: dict[Transcript, Sounding | None] = {}
+
+    def at_a_glance(self) -> Understanding:
+        """From the phonemes alone: good enough to begin a reply, but never to act on."""
+        return self._timed(self.hearings_at_a_glance)
+
+    def in_full(self) -> Understanding:
+        first = self._timed(self.hearings)
+        tools = self._conversation.toolbox.tools
+        stores = any(tools[intent.tool].stored_at_once(intent.arguments) for intent in first.decision.intents)
+        is_worth_it = stores or len(self._samples) / RATE < _LONGEST_MISHEARD_COMMAND
+        is_unchecked = stores and self._lattice is None
+        if first.heard and (is_unchecked or (is_worth_it and first.sureness < _SURE_WITHOUT_A_SECOND_PASS)):
+            return self._timed(lambda: self.hearings(careful=True))
+        return first
+
+    def hearings_at_a_glance(self) -> list[Hearing]:
+        return self._routed(versions(self._by_sound, None, with_rivals=False) if self._by_sound else ())
+
+    def hearings(self, *, careful: bool = False) -> list[Hearing]:
+        """Of this pass and those before it."""
+        lattice, understander = self._lattice, self._understander
+        for transcript in understander.recognizer.recognize(self._samples, understander.vocabulary, careful=careful):
+            if all(transcript.text != known.text for known in self._transcripts):
+                self._transcripts[transcript] = sounded_out(transcript.text, lattice) if lattice else None
+        if not (lattice and self._transcripts):
+            return self._routed(Version(transcript.text, transcript) for transcript in self._transcripts)
+        by_sound = [(None, self._by_sound), (None, self._search(careful=True) if careful else None)]
+        sources = [(its, decoded) for decoded, its in (*self._transcripts.items(), *by_sound) if its]
+        nearest = max(sounding.score for sounding, _ in sources)
+        made: dict[tuple[str, bool], Version] = {}
+        for place, (sounding, decoded) in enumerate(sources):
+            for version in versions(sounding, decoded, with_rivals=not place or sounding.score == nearest):
+                made.setdefault((version.text, decoded is None), version)
+        return self._routed(made.values())
+
+    @cached_property
+    def circumstances(self) -> Circumstances:
+        blur = self._lattice.blur if self._lattice else 0.0
+        return Circumstances(len(self._samples) / RATE, is_noisy(self._samples), self._conversation.awaits_answer, blur)
+
+    @cached_property
+    def _lattice(self) -> Lattice | None:
+        scores = self._understander.recognizer.sounds(self._samples)
+        return None if scores is None else Lattice(scores)
+
+    @cached_property
+    def _by_sound(self) -> Sounding | None:
+        return self._search(careful=False)
+
+    def _search(self, *, careful: bool) -> Sounding | None:
+        text = self._lattice and self._understander.phrasebook().listen(self._lattice, careful=careful)
+        return sounded_out(text, self._lattice) if text and self._lattice else None
+
+    def _routed(self, every: Iterable[Version]) -> list[Hearing]:
+        phrasebook = self._understander.phrasebook
+        every = [each if each.decoded else each._replace(text=phrasebook().spell(each.text)) for each in every]
         started = time.perf_counter()
-        transcripts = list(self._recognizer.recognize(samples, self._vocabulary, careful=careful))
-        self._recognizing += time.perf_counter() - started
-        return transcripts
+        for text in {version.text for version in every} - self._read.keys():
+            decision = self._understander.wake_word.decide(text[:MAX_CHARACTERS], self._conversation)
+            self._read[text] = decision, self._conversation.would_ask(decision)
+        self._routing += time.perf_counter() - started
+        return [Hearing(version, *self._read[version.text]) for version in every]
 
-    def _read(self, transcript: Transcript) -> Hearing:
-        decision = self.wake_word.decide(transcript.text[:MAX_CHARACTERS], self._conversation)
-        return Hearing(transcript, decision, self._conversation.would_ask(decision))
+    def _timed(self, listen: Callable[[], list[Hearing]]) -> Understanding:
+        started, toolbox = time.perf_counter(), self._conversation.toolbox
+        hearings = listen()
+        self._spent += time.perf_counter() - started
+        if not hearings:
+            return Understanding(recognize_seconds=self._spent)
+        (version, decision, question), sureness = weigh(hearings, self.circumstances, toolbox, self._understander.rank)
+        tools = toolbox.tools
+        kinds = [tools[i.tool].kind(name, i.arguments) for i in decision.intents[-1:] for name in i.arguments]
+        return Understanding(
+            version.text[:MAX_CHARACTERS],
+            decision,
+            question,
+            sureness,
+            goes_on=self._lattice.goes_on if self._lattice else 0.0,
+            dictates=any(type(kind) in (Code, Text) for kind in kinds),
+            lacks_a_choice=isinstance(question and tools[question.intent.tool].kinds.get(question.argument), Choice),
+            recognize_seconds=self._spent - self._routing,
+            route_seconds=self._routing,
+        )

@@ -7,33 +7,39 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (teaches NumPy bfloat16)
 import numpy as np
 from ctranslate2 import specs
 from safetensors import safe_open
 from tokenizers import Tokenizer
 
 from voice_agent.errors import UserError
-from voice_agent.models.adapter import KEPT_TOKENS, Adapter
+from voice_agent.models.cache import KEPT_TOKENS, weight_files
 
 
 class _Weights:
     """Reads one tensor at a time and quantizes it at once, so the float model is never in memory whole."""
 
-    def __init__(self, folder: Path, adapter: Adapter | None) -> None:
-        self._path = folder / "model.safetensors"
-        self.adapter, self._strength = (dict(np.load(adapter.file)), adapter.strength) if adapter else ({}, 0.0)
+    def __init__(self, folder: Path, adapter: Path | None) -> None:
+        self._files = {name: file for file in weight_files(folder) for name in safe_open(file, framework="np").keys()}  # noqa: SIM118
+        self.adapter = dict(np.load(adapter)) if adapter else {}
+
+    def _open(self, name: str) -> Any:
+        """Anew each time: pages of a file that stays mapped count towards the process's memory."""
+        if name not in self._files:
+            raise UserError(f"The checkpoint lacks {name}. Is one of its .safetensors files missing?")
+        return safe_open(self._files[name], framework="np")
 
     def __getitem__(self, name: str) -> Any:
-        # Opened anew each time: pages of a file that stays mapped count towards the process's memory.
-        with safe_open(self._path, framework="np") as file:
+        with self._open(name) as file:
             weight = file.get_tensor(name).astype(np.float32, copy=False)
         if f"{name}.up" in self.adapter:
             up, down = (self.adapter[f"{name}.{half}"].astype(np.float32) for half in ("up", "down"))
-            weight += (self._strength * up) @ down
+            weight += up @ down
         return weight
 
     def rows(self, name: str, indices: list[int]) -> Any:
-        with safe_open(self._path, framework="np") as file:
+        with self._open(name) as file:
             table = file.get_slice(name)
             return np.concatenate([table[index : index + 1] for index in indices])
 
@@ -57,7 +63,7 @@ class _Weights:
         spec.gamma, spec.beta = self[f"{name}.weight"], self[f"{name}.bias"]
 
 
-def convert(source: Path, target: Path, adapter: Adapter | None = None) -> None:
+def convert(source: Path, target: Path, adapter: Path | None = None) -> None:
     """Writes the int8 CTranslate2 form of a Whisper or BERT checkpoint, with a low-rank `adapter` merged in."""
     config = json.loads((source / "config.json").read_bytes())
     build = {"whisper": _whisper, "bert": _bert}.get(config.get("model_type"))
@@ -78,7 +84,7 @@ def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weigh
         shutil.copyfile(source / name, target / name)
     kept = list(range(config["vocab_size"]))
     if weights.adapter:  # the plain model stays whole, since `bench` measures against it
-        kept = _japanese_tokens(Tokenizer.from_file(str(source / "tokenizer.json")))
+        kept = japanese_tokens(Tokenizer.from_file(str(source / "tokenizer.json")))
         np.save(target / KEPT_TOKENS, kept)
     spec = specs.WhisperSpec(
         config["encoder_layers"],
@@ -121,7 +127,7 @@ def _whisper(source: Path, target: Path, config: dict[str, Any], weights: _Weigh
     return spec, kept
 
 
-def _japanese_tokens(tokenizer: Tokenizer) -> list[int]:
+def japanese_tokens(tokenizer: Tokenizer) -> list[int]:
     """Scoring other languages' words is a quarter of each decoding step. Special tokens decode to nothing."""
     last = tokenizer.get_vocab()["<|notimestamps|>"]
     texts = tokenizer.decode_batch([[id] for id in range(last + 1)])

@@ -20,8 +20,10 @@ _SAME_NAME = 0.6  # the share of their sounds that two wordings of a free name h
 
 
 class Chooser:
-    def __init__(self, tools: Mapping[str, Tool], with_few_examples: Container[str] = ()) -> None:
-        self._tools, self._with_few_examples = tools, with_few_examples
+    def __init__(
+        self, tools: Mapping[str, Tool], with_few_examples: Container[str] = (), sure_enough: float = SURE_ENOUGH_TO_ACT
+    ) -> None:
+        self._tools, self._with_few_examples, self._sure_enough = tools, with_few_examples, sure_enough
 
     def choose(self, candidates: Sequence[Decision], scores: Sequence[float]) -> tuple[int, Decision]:
         """The last score is that of "none of these". Candidates that mean the same pool their probability."""
@@ -66,6 +68,11 @@ class Chooser:
             return False
         mine, its, kinds = self._essentials(first), self._essentials(second), self._tools[first.tool].kinds
         return mine.keys() == its.keys() and all(_is_alike(kinds[name], mine[name], its[name]) for name in mine)
+
+    def mean_the_same(self, first: Decision, second: Decision) -> bool:
+        if not (first.intents and len(first.intents) == len(second.intents)):
+            return self.meaning(first) == self.meaning(second)
+        return first.answer == second.answer and all(map(self.agree, first.intents, second.intents, strict=True))
 
     def is_a_note(self, intent: Intent) -> bool:
         tool = self._tools[intent.tool]
@@ -128,7 +135,7 @@ class Chooser:
         tool = self._tools[intent.tool]
         values = tool.stored_at_once(intent.arguments)
         has_few = tool.name in self._with_few_examples
-        needed = _SURE_FROM_FEW_EXAMPLES if has_few else SURE_ENOUGH_TO_ACT
+        needed = _SURE_FROM_FEW_EXAMPLES if has_few else self._sure_enough
         if has_few and not (values or tool.effects.read_only or tool.effects.needs_approval):
             values = [name for name in intent.arguments if type(tool.kinds[name]) is Choice]
         return replace(intent, doubtful=values[-1]) if values and support < needed else intent

@@ -1,7 +1,6 @@
 """The router for a toolbox: fitted at first use, and cached by the hash of all that it was fitted from."""
 
 import hashlib
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,7 +12,7 @@ import numpy as np
 from voice_agent.agent.examples import Example, read_examples
 from voice_agent.agent.pack import Toolbox
 from voice_agent.japanese.phrase import sound_of
-from voice_agent.models.cache import building, loading
+from voice_agent.models.cache import building, drop_old_builds, loading, newest_builds
 from voice_agent.routing.encoder import SentenceEncoder
 from voice_agent.routing.linear import Floats
 from voice_agent.routing.local import LocalRouter
@@ -35,7 +34,7 @@ _FITTING = (
     "model",
     "training",
 )  # the code that a fit runs
-_ROUTERS_KEPT, _ROUTERS_REUSED, _MEANINGS = 20, 3, "meanings.npz"
+_ROUTERS_REUSED, _MEANINGS = 3, "meanings.npz"
 _QUICK_TO_FIT = 1000  # examples
 
 
@@ -54,19 +53,19 @@ class Fitter:
 
     def __init__(self, toolbox: Toolbox, encoder: SentenceEncoder, cache: Path) -> None:
         self._toolbox, self._encoder, self._cache = toolbox, encoder, cache
-        self._examples = training_examples(toolbox)
+        self.examples = training_examples(toolbox)
 
     @cached_property
     def _untaught(self) -> RouterModel:
-        return fitted_model(self._toolbox, self._examples, self._encoder, self._cache)
+        return fitted_model(self._toolbox, self.examples, self._encoder, self._cache)
 
     def router(self, lessons: Sequence[Example] = ()) -> LocalRouter:
         toolbox, embed = self._toolbox, self._encoder.embed
         for lesson in lessons:
             toolbox.check_example(lesson)
-        if lessons and sum(not example.general for example in self._examples) < _QUICK_TO_FIT:
+        if lessons and sum(not example.general for example in self.examples) < _QUICK_TO_FIT:
             overruled = {(sound_of(lesson.plain), lesson.after): lesson for lesson in lessons}
-            kept = [each for each in self._examples if (sound_of(each.plain), each.after) not in overruled]
+            kept = [each for each in self.examples if (sound_of(each.plain), each.after) not in overruled]
             model = fitted_model(toolbox, [*kept, *overruled.values()], self._encoder, self._cache)
         else:
             model = self._untaught
@@ -92,16 +91,9 @@ def fitted_model(toolbox: Toolbox, examples: Sequence[Example], encoder: Sentenc
                 meanings = _Meanings(encoder, folder.parent)
                 fit(toolbox, examples, meanings).save(scratch)
                 meanings.save(scratch)
-        for stale in _by_age(folder.parent)[_ROUTERS_KEPT:]:
-            shutil.rmtree(stale, ignore_errors=True)
+        drop_old_builds(folder.parent)
     with loading(folder):
         return RouterModel.load(folder)
-
-
-def _by_age(routers: Path) -> list[Path]:
-    """Finished routers, newest first."""
-    finished = (folder for folder in routers.iterdir() if folder.is_dir() and not folder.suffix)
-    return sorted(finished, key=lambda folder: -folder.stat().st_mtime)
 
 
 class _Meanings:
@@ -111,7 +103,7 @@ class _Meanings:
         self._encoder = encoder
         self._known: dict[str, Floats] = {}
         self._used: dict[str, Floats] = {}
-        for folder in _by_age(routers)[:_ROUTERS_REUSED]:
+        for folder in newest_builds(routers)[:_ROUTERS_REUSED]:
             with loading(folder), np.load(folder / _MEANINGS) as earlier:
                 self._known |= zip(earlier["texts"].tolist(), earlier["vectors"], strict=True)
 

@@ -24,6 +24,9 @@ class TakenAtItsWord:
     def __init__(self, recognizer: Recognizer) -> None:
         self._recognizer = recognizer
 
+    def sounds(self, samples: Samples) -> None:
+        return None
+
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> list[Transcript]:
         text = "" if careful else self._recognizer.transcribe(samples, vocabulary).strip()
         return [Transcript(text, 0.0, len(text))] * bool(text)

@@ -5,7 +5,8 @@ import io
 import sys
 import tempfile
 import threading
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from pathlib import Path
 
@@ -21,6 +22,7 @@ from voice_agent.speech.engines import Synthesizer
 _SECONDS_PER_CHARACTER = 0.19
 _AUDIBLE = 0.004
 _MARGIN = RATE // 100
+_FADE = RATE // 200  # or a clause may begin or end with a click
 
 
 class Narrator:
@@ -30,6 +32,15 @@ class Narrator:
         self._synthesizer = synthesizer
         self._clause = lru_cache(maxsize=256)(self._trimmed)
         self._busy = threading.Lock()  # the engines keep state, and a server's seats share one
+        self._expected: deque[str] = deque()
+
+    def expect(self, texts: Iterable[str]) -> None:
+        self._expected.extend(texts)
+
+    def prepare_one(self) -> None:
+        """For idle moments: synthesizes the next expected text, so that it is ready when wanted."""
+        with contextlib.suppress(IndexError):
+            list(self.speak(self._expected.popleft()))
 
     def speak(self, text: str, pace: float = 1.0) -> Iterator[Samples]:
         return (self._clause(clause, pace) for clause in clauses(speakable(text)))
@@ -48,13 +59,18 @@ class Narrator:
         samples = self.render(clause, pace)
         audible = np.flatnonzero(np.abs(samples) > _AUDIBLE)
         samples = samples[max(0, audible[0] - _MARGIN) : audible[-1] + _MARGIN] if len(audible) else samples[:0]
+        places = np.arange(len(samples), dtype=np.float32)
+        samples = samples * np.minimum(np.minimum(places, places[::-1]) / _FADE, 1)
         return np.concatenate([samples, silence(0.1 if clause.endswith("、") else 0.25)])
 
 
 class OpenJTalk:
     """`voice` is an .htsvoice file; the default is Mei, which pyopenjtalk ships."""
 
-    def __init__(self, voice: str | None = None, speed: float = 1.0, half_tones: float = 0.0) -> None:
+    def __init__(
+        self, voice: str | None = None, speed: float = 1.0, half_tones: float = 0.0, *, with_silence: bool = True
+    ) -> None:
+        """The silence before and after a short clause takes longer to make than its words."""
         import pyopenjtalk
         from pyopenjtalk.htsengine import HTSEngine
 
@@ -62,14 +78,14 @@ class OpenJTalk:
             self._engine = HTSEngine(voice.encode() if voice else pyopenjtalk.DEFAULT_HTS_VOICE)
         except RuntimeError as error:
             raise UserError(f"Cannot load the voice {voice}: Open JTalk needs an .htsvoice file.") from error
-        self._speed = speed
+        self._speed, self._kept = speed, slice(None) if with_silence else slice(1, -1)
         self._engine.add_half_tone(half_tones)
 
     def render(self, text: str, pace: float = 1.0) -> Samples:
         import pyopenjtalk
 
         # Its own Sudachi would map a second copy of the dictionary.
-        labels = pyopenjtalk.extract_fullcontext(text, use_sudachi_kanji_yomi=False)
+        labels = pyopenjtalk.extract_fullcontext(text, use_sudachi_kanji_yomi=False)[self._kept]
         if not labels:
             return silence(0)
         self._engine.set_speed(self._speed * pace)

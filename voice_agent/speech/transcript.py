@@ -1,4 +1,4 @@
-"""What the pipeline asks of a recognizer: transcripts with their probabilities."""
+"""What the pipeline asks of a recognizer: how a clip sounds, and transcripts with their probabilities."""
 
 import math
 from collections.abc import Sequence
@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from voice_agent.audio import Samples
+from voice_agent.speech.phoneme_head import Scores
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Transcript:
 
 
 class ScoringRecognizer(Protocol):
+    def sounds(self, samples: Samples) -> Scores | None:
+        """Each phoneme's log probability at each moment, if it can tell. This is quicker than `recognize`."""
+        ...
+
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> Sequence[Transcript]:
         """Nothing for a clip with no words. A `careful` pass is slower, and gives several readings, best first."""
         ...

@@ -37,10 +37,9 @@ class TurnLog:
         columns = "at, conversation, pack, outcome, turn, notes, audio"
         return self._sql.execute(f"INSERT INTO turns ({columns}) VALUES (?, ?, ?, ?, ?, ?, ?)", row).lastrowid or 0
 
-    def set_timings(self, entry: int, timings: dict[str, int]) -> None:
+    def amend(self, entry: int, fields: dict[str, Any]) -> None:
         with self._database.transaction():
-            update = "UPDATE turns SET turn = json_set(turn, '$.timings_ms', json(?)) WHERE id = ?"
-            self._sql.execute(update, (_json(timings), entry))
+            self._sql.execute("UPDATE turns SET turn = json_patch(turn, ?) WHERE id = ?", (_json(fields), entry))
 
     def mark_reviewed(self, entry: int) -> None:
         with self._database.transaction():

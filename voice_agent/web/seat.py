@@ -49,7 +49,7 @@ class Audio(NamedTuple):
 class Seat:
     """It is also its pipeline's output."""
 
-    latency = 0.0
+    latency, can_be_stopped = 0.0, True
 
     def __init__(self, name: str, site: Site, runtime: Runtime, recognizer: ScoringRecognizer) -> None:
         self._site, self._idle_limit = site, runtime.settings.kiosk_idle

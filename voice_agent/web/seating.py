@@ -8,6 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from voice_agent.audio import Samples
 from voice_agent.runtime import Runtime
+from voice_agent.speech.phoneme_head import Scores
 from voice_agent.speech.transcript import ScoringRecognizer, Transcript
 from voice_agent.web.seat import Seat, Send
 from voice_agent.web.site import Site
@@ -26,6 +27,9 @@ class _InTurn:
 
     def __init__(self, recognizer: ScoringRecognizer, queue: ThreadPoolExecutor) -> None:
         self._recognizer, self._queue = recognizer, queue
+
+    def sounds(self, samples: Samples) -> Scores | None:
+        return self._queue.submit(self._recognizer.sounds, samples).result()
 
     def recognize(self, samples: Samples, vocabulary: str, *, careful: bool = False) -> Sequence[Transcript]:
         return self._queue.submit(self._recognizer.recognize, samples, vocabulary, careful=careful).result()

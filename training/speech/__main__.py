@@ -1,0 +1,3 @@
+from training.speech.stages import main
+
+main()
