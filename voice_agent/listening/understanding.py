@@ -95,6 +95,8 @@ class Attempt:
     def hearings(self, *, careful: bool = False) -> list[Hearing]:
         """Of this pass and those before it."""
         lattice, understander = self._lattice, self._understander
+        if lattice and not self._by_sound:  # where the head hears no phoneme, the decoder would invent words
+            return []
         for transcript in understander.recognizer.recognize(self._samples, understander.vocabulary, careful=careful):
             if all(transcript.text != known.text for known in self._transcripts):
                 self._transcripts[transcript] = sounded_out(transcript.text, lattice) if lattice else None

@@ -75,7 +75,8 @@ def sounded_out(text: str, lattice: Lattice) -> Sounding:
         fillings = [one for places in (*each, *its_own) for one in lattice.fillings(path, places, rest, _MOST_FILLINGS)]
         figures.append(Figure(*match.span(), _best_first(fillings, match)))
         path = lattice.through(np.max([lattice.through(path, places) for places in each], axis=0), [following])
-    return Sounding(text, float(path[-1]), figures)
+    best = float(path[-1])  # which may have left a figure out
+    return Sounding(text, best - sum(best - max(figure.scores.values()) for figure in figures), figures)
 
 
 def _words_around(text: str, found: Sequence[re.Match[str]]) -> list[Place]:
