@@ -9,7 +9,8 @@ AFTER_A_CLAUSE = 0.95  # 「予算が厳しいので、」
 AFTER_AN_APPROVAL = 0.75  # 「はい、もしもし」 is none
 AFTER_TRAILING_OFF = 2.5  # 「幅が……」, while the tape is read
 
-_LIKELY_TO_GO_ON, _SURELY_FINISHED, _MAY_BE_A_START, _SOUNDS_UNFINISHED = 0.3, 0.95, 0.25, 0.4
+# Few training clips break off, so the head gives even those a small chance of going on.
+_LIKELY_TO_GO_ON, _SURELY_FINISHED, _MAY_BE_A_START, _SOUNDS_UNFINISHED = 0.3, 0.95, 0.25, 0.065
 
 
 def patience(understanding: Understanding) -> float:
